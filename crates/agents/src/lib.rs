@@ -1,0 +1,1 @@
+//! The layer that teaches coding agents to use echolot.

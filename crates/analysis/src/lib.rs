@@ -1,0 +1,1 @@
+//! Measures an app in a trace and says where its time went.

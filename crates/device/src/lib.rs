@@ -1,0 +1,1 @@
+//! Records traces from a device through adb or Gradle.

@@ -1,0 +1,1 @@
+//! echolot.yml and .echolot/: config, investigations, the run log, safe writes.

@@ -1,0 +1,1 @@
+//! The report over an agent's session.

@@ -1,0 +1,1 @@
+//! The report and comparison formats, and their Markdown and HTML.

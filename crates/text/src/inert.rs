@@ -1,0 +1,77 @@
+//! Foreign text made unable to add a line, move a cursor or run in a shell.
+
+use std::borrow::Cow;
+
+fn is_active(c: char) -> bool {
+    let separates_lines = matches!(c, '\u{2028}' | '\u{2029}');
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || separates_lines || reorders
+}
+
+fn spell_out(text: &str, active: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&active) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if active(c) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// One line without terminal escapes: control characters are spelled out (`\n`, `\u{1b}`).
+pub fn line(text: &str) -> Cow<'_, str> {
+    spell_out(text, is_active)
+}
+
+/// Like [`line`], but line feeds and tabs stay.
+pub fn lines(text: &str) -> Cow<'_, str> {
+    spell_out(text, |c| is_active(c) && c != '\n' && c != '\t')
+}
+
+/// At most `most` characters, the last being `…` if anything was cut.
+pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
+    let mut tail = text.char_indices().skip(most.saturating_sub(1));
+    match (tail.next(), tail.next()) {
+        (Some((end, _)), Some(_)) => Cow::Owned(format!("{}…", &text[..end])),
+        _ => Cow::Borrowed(text),
+    }
+}
+
+/// One word for a POSIX shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-+=.,:/@%".contains(c);
+    if !text.is_empty() && text.chars().all(plain) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(line("a\nb\x1b[2J\u{202e}ü"), r"a\nb\u{1b}[2J\u{202e}ü");
+        assert_eq!(lines("a\nb\r"), "a\nb\\r");
+    }
+
+    #[test]
+    fn cutting_counts_characters() {
+        assert_eq!(cut("üüüü", 4), "üüüü");
+        assert_eq!(cut("üüüüü", 4), "üüü…");
+    }
+
+    #[test]
+    fn shell_words_are_quoted_only_when_needed() {
+        assert_eq!(shell_word("a/b.txt"), "a/b.txt");
+        assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
+        assert_eq!(shell_word(""), "''");
+    }
+}

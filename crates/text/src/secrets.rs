@@ -1,0 +1,1 @@
+//! Masks tokens, keys and passwords.

@@ -1,0 +1,5 @@
+//! Reads Perfetto and atrace recordings into tables.
+
+mod model;
+
+pub use model::*;

@@ -1,0 +1,11 @@
+//! PLACEHOLDER
+
+use crate::invocation::Invocation;
+use crate::outcome::{Failure, Outcome};
+
+#[derive(clap::Args, Default)]
+pub struct Args {}
+
+pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
+    Err(Failure::input("`hunt` is not built yet"))
+}
