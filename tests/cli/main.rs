@@ -1,0 +1,3 @@
+//! Tests through the real binary, in one target so that they link once.
+
+mod sandbox;

@@ -1,0 +1,83 @@
+//! A scratch project and HOME in which the binary sees nothing of the developer's machine.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+pub struct Sandbox {
+    _scratch: TempDir,
+    pub home: PathBuf,
+    pub project: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let scratch = TempDir::new().unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        let (home, project) = (root.join("home"), root.join("project"));
+        fs::create_dir(&home).unwrap();
+        fs::create_dir(&project).unwrap();
+        Self { _scratch: scratch, home, project }
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.project.join(relative)
+    }
+
+    pub fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, relative: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn json(&self, relative: impl AsRef<Path>) -> serde_json::Value {
+        serde_json::from_str(&self.read(relative)).unwrap()
+    }
+
+    /// The binary, ready for arguments and further environment variables.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_echolot"));
+        command.current_dir(&self.project).stdin(Stdio::null()).env_clear();
+        command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("TZ", "UTC");
+        for name in ["PATH", "SYSTEMROOT", "TEMP"] {
+            command.envs(std::env::var_os(name).map(|value| (name, value)));
+        }
+        command
+    }
+
+    pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Ran {
+        Ran::of(self.command().args(args))
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().expect("killed by a signal"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+}
