@@ -348,7 +348,7 @@ pub struct Recording {
     /// Kinds of data of which at least one event was read.
     pub seen: Seen,
 }
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RecordingConfig {
     pub data_sources: Vec<String>,
     pub ftrace_events: Vec<String>,
@@ -404,4 +404,14 @@ pub enum Severity {
     Gap,
     /// Normal in healthy traces: an end without a begin, early data dropped, bytes at shutdown.
     Harmless,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the reader is not built yet")]
+pub struct ReadError;
+pub fn read_file(_: &std::path::Path, _: &(dyn Fn(u64, u64) + Sync)) -> Result<Trace, ReadError> {
+    Err(ReadError)
+}
+pub fn read_bytes(_: &[u8]) -> Result<Trace, ReadError> {
+    Err(ReadError)
 }

@@ -1,0 +1,95 @@
+//! What the platform reports around the app: frames, clocks, heat, memory and lost data.
+
+use super::proto::{self, Event, Packet};
+use super::{Process, TraceBuilder, ns};
+
+/// Bits of a frame's jank type.
+pub mod jank {
+    pub const NONE: u32 = 1;
+    pub const SURFACE_FLINGER_SCHEDULING: u32 = 2;
+    pub const PREDICTION_ERROR: u32 = 4;
+    pub const DISPLAY_HAL: u32 = 8;
+    pub const SURFACE_FLINGER_CPU: u32 = 16;
+    pub const SURFACE_FLINGER_GPU: u32 = 32;
+    pub const APP_DEADLINE_MISSED: u32 = 64;
+    pub const BUFFER_STUFFING: u32 = 128;
+}
+
+const PRESENT_ON_TIME: u32 = 1;
+const PRESENT_LATE: u32 = 2;
+const MEM_AVAILABLE: u32 = 3;
+const MAJOR_FAULTS: u32 = 50;
+
+impl TraceBuilder {
+    /// An expected and an actual frame with one start. Returns their token, which Android also
+    /// puts in the names of the frame's slices.
+    pub fn frame(
+        &mut self,
+        app: Process,
+        start: f64,
+        expected: f64,
+        actual: f64,
+        jank: u32,
+    ) -> i64 {
+        let token = 100_000 + i64::from(self.next_id());
+        let listed = self.tree.processes.iter().find(|process| process.pid == Some(app.pid));
+        let name = listed.map_or_else(|| self.comm(app.pid), |process| process.cmdline.concat());
+        let frame = |cookie| proto::SurfaceFrame {
+            cookie: Some(cookie),
+            token: Some(token),
+            display_token: Some(token),
+            pid: Some(app.pid),
+            layer: Some(format!("TX - {name}/{name}.MainActivity#0")),
+            ..Default::default()
+        };
+        let present_type = Some(if jank == jank::NONE { PRESENT_ON_TIME } else { PRESENT_LATE });
+        let (planned, real) = (2 * token, 2 * token + 1);
+        let drawn = proto::SurfaceFrame { present_type, jank_type: Some(jank), ..frame(real) };
+        let blank = proto::FrameEvent::default;
+        let end = |cookie| proto::FrameEvent {
+            end: Some(proto::FrameEnd { cookie: Some(cookie) }),
+            ..blank()
+        };
+        for (at, event) in [
+            (start, proto::FrameEvent { expected_surface: Some(frame(planned)), ..blank() }),
+            (start + expected, end(planned)),
+            (start, proto::FrameEvent { actual_surface: Some(drawn), ..blank() }),
+            (start + actual, end(real)),
+        ] {
+            self.packet(at, Packet { frame_timeline_event: Some(event), ..Packet::default() });
+        }
+        token
+    }
+
+    pub fn cpu_frequency(&mut self, cpu: u32, at: f64, khz: u32) {
+        let frequency = proto::CpuFrequency { khz: Some(khz), cpu: Some(cpu) };
+        self.event(cpu, 0, at, Event { cpu_frequency: Some(frequency), ..Event::default() });
+    }
+
+    pub fn temperature(&mut self, zone: &str, at: f64, celsius: f64) {
+        let millidegrees = Some((celsius * 1000.0).round() as i64);
+        let reading = proto::Temperature { millidegrees, zone: Some(zone.to_owned()) };
+        self.event(0, 0, at, Event { thermal_temperature: Some(reading), ..Event::default() });
+    }
+
+    pub fn cooling(&mut self, device: &str, at: f64, level: u64) {
+        let update = proto::CoolingDevice { target: Some(level), device: Some(device.to_owned()) };
+        self.event(0, 0, at, Event { cdev_update: Some(update), ..Event::default() });
+    }
+
+    /// `major_faults` is the total since boot.
+    pub fn memory(&mut self, at: f64, available_kb: u64, major_faults: u64) {
+        let entry = |key, value| vec![proto::KeyValue { key: Some(key), value: Some(value) }];
+        let stats = proto::SysStats {
+            meminfo: entry(MEM_AVAILABLE, available_kb),
+            vmstat: entry(MAJOR_FAULTS, major_faults),
+        };
+        self.packet(at, Packet { sys_stats: Some(stats), ..Packet::default() });
+    }
+
+    /// The kernel's buffer of `cpu` overruns: its events in that stretch are left out, and the
+    /// next bundle says so.
+    pub fn lose_events(&mut self, cpu: u32, start: f64, dur: f64) {
+        self.overruns.push((cpu, ns(start), ns(start + dur)));
+    }
+}
