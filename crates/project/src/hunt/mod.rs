@@ -1,0 +1,299 @@
+//! Investigations: the question that the traces and reports on disk answer.
+//!
+//! `.echolot/hunt.json` is the latest, and `.echolot/hunts/<n>/` holds each one's report copies
+//! and, once another has followed it, its record. Every change happens under one lock.
+
+mod record;
+
+use std::path::{Path, PathBuf};
+
+pub use self::record::{Drift, FRESH, Hunt, Status};
+use crate::config::{self, Config, Scenario};
+use crate::stamp::Stamp;
+use crate::write::Lock;
+use crate::{Project, WriteError, entries, json_text, read_json, traces};
+
+pub struct Hunts<'a> {
+    project: &'a Project,
+}
+
+pub struct Opened {
+    pub hunt: Hunt,
+    /// The predecessor, if it was still open.
+    pub abandoned: Option<Hunt>,
+    pub set_aside: Option<PathBuf>,
+}
+
+pub struct Filed {
+    pub hunt: Hunt,
+    /// The copy of report.json.
+    pub copy: PathBuf,
+    /// From 1. Analysing the same traces again starts no new round.
+    pub round: usize,
+}
+
+impl Project {
+    pub fn hunts(&self) -> Hunts<'_> {
+        Hunts { project: self }
+    }
+}
+
+impl Hunts<'_> {
+    /// The latest investigation, open or not.
+    pub fn latest(&self) -> Option<Hunt> {
+        read_record(&self.latest_path())
+    }
+
+    pub fn open(&self) -> Option<Hunt> {
+        self.latest().filter(Hunt::is_open)
+    }
+
+    /// Newest first.
+    pub fn all(&self) -> Vec<Hunt> {
+        let record =
+            |path: PathBuf| read_record(&if path.is_dir() { path.join("hunt.json") } else { path });
+        let mut all: Vec<Hunt> = self.latest().into_iter().collect();
+        all.extend(entries(&self.archive_dir()).into_iter().filter_map(record));
+        all.sort_by_key(|hunt| std::cmp::Reverse((hunt.n, hunt.opened_at)));
+        all.dedup_by_key(|hunt| (hunt.n, hunt.opened_at, hunt.question.clone()));
+        all
+    }
+
+    /// By number, or the newest whose question holds the words.
+    pub fn find(&self, wanted: &str) -> Option<Hunt> {
+        let wanted = wanted.trim().to_lowercase();
+        let number: Option<u32> = wanted.trim_start_matches('#').parse().ok();
+        self.all().into_iter().find(|hunt| match number {
+            Some(_) => hunt.n == number,
+            None => hunt.question.to_lowercase().contains(&wanted),
+        })
+    }
+
+    /// The copies of report.json, oldest first.
+    pub fn reports(&self, hunt: &Hunt) -> Vec<PathBuf> {
+        let mut copies = entries(&self.reports_dir(hunt.n.unwrap_or(0)));
+        copies.retain(|path| {
+            path.extension().is_some_and(|end| end == "json") && number_of(path).is_some()
+        });
+        copies.sort_by_key(|path| number_of(path));
+        copies
+    }
+
+    /// Opens a new investigation, and files the scenario's loose traces with the one before.
+    pub fn start(
+        &self,
+        question: &str,
+        since: Option<&str>,
+        about: Option<(&Config, &Scenario)>,
+    ) -> Result<Opened, WriteError> {
+        let _lock = self.lock()?;
+        let mut previous = self.latest();
+        let set_aside = match about {
+            Some((_, scenario)) => {
+                self.move_traces(&self.project.traces_dir(), &scenario.name, previous.as_mut())?
+            }
+            None => None,
+        };
+        let now = Some(Stamp::now());
+        let mut abandoned = None;
+        if let Some(mut previous) = previous {
+            if previous.is_open() {
+                (previous.status, previous.closed_at) = (Status::Abandoned, now);
+                abandoned = Some(previous.clone());
+            }
+            self.project.writer().write(self.archive_path(&previous), json_text(&previous))?;
+        }
+        let hunt = Hunt {
+            n: Some(self.next_number()),
+            question: question.to_owned(),
+            since: since.map(str::to_owned),
+            scenario: about.map(|(_, scenario)| scenario.name.clone()),
+            config_sha: about.map(|(config, _)| config.sha.clone()),
+            confirmed: about.map(|(config, _)| config.confirmed()).unwrap_or_default(),
+            opened_at: now,
+            touched_at: now,
+            ..Hunt::default()
+        };
+        self.save(&hunt)?;
+        Ok(Opened { hunt, abandoned, set_aside })
+    }
+
+    /// Like all that follow, it does nothing and gives `None` when no investigation is open.
+    pub fn conclude(&self, conclusion: &str) -> Result<Option<Hunt>, WriteError> {
+        self.change(|hunt| {
+            (hunt.status, hunt.closed_at) = (Status::Concluded, hunt.touched_at);
+            hunt.conclusion = Some(conclusion.to_owned());
+            Ok(hunt.clone())
+        })
+    }
+
+    pub fn touch(&self) -> Result<Option<Hunt>, WriteError> {
+        self.change(|hunt| Ok(hunt.clone()))
+    }
+
+    /// Counts a successful recording.
+    pub fn file_collect(&self) -> Result<Option<Hunt>, WriteError> {
+        self.change(|hunt| {
+            hunt.collects += 1;
+            Ok(hunt.clone())
+        })
+    }
+
+    /// Keeps a copy of a finished report on `traces`.
+    pub fn file_report(
+        &self,
+        json: &[u8],
+        markdown: &[u8],
+        traces: &[PathBuf],
+    ) -> Result<Option<Filed>, WriteError> {
+        self.change(|hunt| {
+            let dir = self.reports_dir(*hunt.n.get_or_insert_with(|| self.next_number()));
+            let number =
+                entries(&dir).iter().filter_map(|path| number_of(path)).max().unwrap_or(0) + 1;
+            let [json_name, markdown_name] = ["json", "md"].map(|end| format!("{number:03}.{end}"));
+            self.project
+                .writer()
+                .write_together(&dir, &[(&json_name, json), (&markdown_name, markdown)])?;
+            hunt.analyzes += 1;
+            hunt.reports = Some(self.reports(hunt).len());
+            let set = fingerprint(traces);
+            let earlier =
+                hunt.rounds.iter().position(|seen| *seen == set).unwrap_or(hunt.rounds.len());
+            if earlier == hunt.rounds.len() {
+                hunt.rounds.push(set);
+            }
+            Ok(Filed { hunt: hunt.clone(), copy: dir.join(json_name), round: earlier + 1 })
+        })
+    }
+
+    /// Makes room in `dir` for a new recording. An open investigation notes where the old one went.
+    pub fn set_aside(&self, dir: &Path, scenario: &str) -> Result<Option<PathBuf>, WriteError> {
+        let _lock = self.lock()?;
+        self.move_traces(dir, scenario, self.open().as_mut())
+    }
+
+    fn move_traces(
+        &self,
+        dir: &Path,
+        scenario: &str,
+        owner: Option<&mut Hunt>,
+    ) -> Result<Option<PathBuf>, WriteError> {
+        traces::set_aside(&self.project.writer(), dir, scenario, |destination| {
+            let Some(hunt) = owner else { return Ok(()) };
+            let path = self.project.relative(destination);
+            if !hunt.traces.contains(&path) {
+                hunt.traces.push(path);
+            }
+            self.save(hunt)
+        })
+    }
+
+    fn change<T>(
+        &self,
+        change: impl FnOnce(&mut Hunt) -> Result<T, WriteError>,
+    ) -> Result<Option<T>, WriteError> {
+        // Looking first leaves no lock file in a project that has no investigation.
+        if self.open().is_none() {
+            return Ok(None);
+        }
+        let _lock = self.lock()?;
+        let Some(mut hunt) = self.open() else { return Ok(None) };
+        hunt.touched_at = Some(Stamp::now());
+        let result = change(&mut hunt)?;
+        self.save(&hunt).map(|()| Some(result))
+    }
+
+    fn next_number(&self) -> u32 {
+        let dirs = entries(&self.archive_dir()).into_iter().filter(|path| path.is_dir());
+        let recorded = self.all().into_iter().filter_map(|hunt| hunt.n);
+        dirs.filter_map(|dir| number_of(&dir)).chain(recorded).max().unwrap_or(0).saturating_add(1)
+    }
+
+    fn lock(&self) -> Result<Lock, WriteError> {
+        self.project.writer().lock(&self.project.state_dir().join("hunt.lock"))
+    }
+
+    fn save(&self, hunt: &Hunt) -> Result<(), WriteError> {
+        self.project.writer().write(self.latest_path(), json_text(hunt))
+    }
+
+    fn latest_path(&self) -> PathBuf {
+        self.project.state_dir().join("hunt.json")
+    }
+
+    fn archive_dir(&self) -> PathBuf {
+        self.project.state_dir().join("hunts")
+    }
+
+    fn reports_dir(&self, n: u32) -> PathBuf {
+        self.archive_dir().join(n.to_string()).join("reports")
+    }
+
+    fn archive_path(&self, hunt: &Hunt) -> PathBuf {
+        if let Some(n) = hunt.n {
+            return self.archive_dir().join(n.to_string()).join("hunt.json");
+        }
+        let time = hunt.opened_at.unwrap_or_else(Stamp::now).0.strftime("%Y%m%dT%H%M%S");
+        let question = hunt.question.to_lowercase();
+        let words = question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let slug: String = words.collect::<Vec<_>>().join("-").chars().take(40).collect();
+        self.archive_dir().join(format!("{time}-{slug}.json"))
+    }
+}
+
+fn read_record(path: &Path) -> Option<Hunt> {
+    read_json(path).filter(|hunt: &Hunt| hunt.n.is_some() || !hunt.question.is_empty())
+}
+
+fn number_of(path: &Path) -> Option<u32> {
+    path.file_stem()?.to_str()?.parse().ok()
+}
+
+/// By size and time, which a set keeps when it is set aside.
+fn fingerprint(traces: &[PathBuf]) -> String {
+    let describe = |path: &PathBuf| {
+        (
+            path.metadata().map(|file| file.len()).ok(),
+            Stamp::modified(path).map(|at| at.0.as_nanosecond()),
+        )
+    };
+    let mut files: Vec<_> = traces.iter().map(describe).collect();
+    files.sort();
+    config::short_hash(json_text(&files).as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reports_are_filed_by_round_while_it_is_open() {
+        let dir = tempfile::tempdir().unwrap();
+        let project = Project::at(dir.path());
+        let (hunts, trace) = (project.hunts(), [dir.path().join("a.pftrace")]);
+        let round = |content: &str| {
+            if !content.is_empty() {
+                project.writer().write(&trace[0], content).unwrap();
+            }
+            hunts.file_report(b"{}", b"#", &trace).unwrap().map(|filed| filed.round)
+        };
+        assert_eq!(round("first"), None);
+        hunts.start("slow", None, None).unwrap();
+        assert_eq!([round(""), round(""), round("second")], [Some(1), Some(1), Some(2)]);
+        let hunt = hunts.conclude("a lock").unwrap().unwrap();
+        assert_eq!((hunt.analyzes, hunt.reports, round("")), (3, Some(3), None));
+        assert!(hunts.reports(&hunt)[2].ends_with("hunts/1/reports/003.json"));
+    }
+
+    #[test]
+    fn an_unnumbered_record_is_archived_with_all_its_keys() {
+        let dir = tempfile::tempdir().unwrap();
+        let project = Project::at(dir.path());
+        let old = r#"{"question": "Slow start!", "opened_at": "2026-01-02T03:04:05Z", "extra": 1}"#;
+        project.writer().write(".echolot/hunt.json", old).unwrap();
+        assert_eq!(project.hunts().start("jank", None, None).unwrap().hunt.n, Some(1));
+        let archive = dir.path().join(".echolot/hunts/20260102T030405-slow-start.json");
+        assert_eq!(read_record(&archive).unwrap().other["extra"], 1);
+        assert_eq!(project.hunts().find("SLOW").unwrap().status, Status::Abandoned);
+    }
+}

@@ -1,0 +1,123 @@
+//! The flags that name a config, and loading it the same way for every verb.
+
+use std::path::{Path, PathBuf};
+
+use echolot_project::config::{self, Scenario};
+use echolot_project::{Config, ConfigError, WriteError};
+
+use crate::invocation::Invocation;
+use crate::outcome::Failure;
+use crate::terminal;
+
+#[derive(clap::Args, Default)]
+pub struct ConfigArgs {
+    /// The project's config [default: echolot.yml]
+    #[arg(short, long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Personal settings laid over the config [default: local.yml beside it]
+    #[arg(long, value_name = "FILE")]
+    pub local: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Default)]
+pub struct ScenarioArgs {
+    #[command(flatten)]
+    pub files: ConfigArgs,
+
+    /// Which scenario of the config [default: the open investigation's, else the first]
+    #[arg(long, value_name = "NAME")]
+    pub scenario: Option<String>,
+}
+
+/// A config and the scenario to work on.
+pub struct Selected {
+    pub config: Config,
+    pub scenario: Scenario,
+}
+
+impl ConfigArgs {
+    /// The config of `-c`, else the one in the working directory.
+    pub fn path(&self) -> &Path {
+        self.config.as_deref().unwrap_or(Path::new(config::FILE_NAME))
+    }
+
+    /// Without `-c`, lets the nearest config above the working directory stand in.
+    pub fn search_upward(&mut self) {
+        if self.config.is_none() && !self.path().exists() {
+            self.config = config::find_upward(Path::new("."));
+        }
+    }
+
+    /// `None` if no config was named and there is none.
+    pub fn load(&self, call: &mut Invocation) -> Result<Option<Config>, ConfigError> {
+        call.config(self.path());
+        if self.config.is_none() && self.local.is_none() && self.path().symlink_metadata().is_err()
+        {
+            return Ok(None);
+        }
+        let config = Config::load(self.path(), self.local.as_deref())?;
+        if let Some(local) = &config.local {
+            terminal::note(format_args!(
+                "{} applies over the config",
+                config.project.relative(local)
+            ));
+        }
+        config.warnings().into_iter().for_each(terminal::warn);
+        Ok(Some(config))
+    }
+}
+
+impl ScenarioArgs {
+    /// `None` if no config was named and there is none.
+    pub fn load(&self, call: &mut Invocation) -> Result<Option<Selected>, Failure> {
+        let Some(config) = self.files.load(call)? else {
+            return match self.scenario.as_deref() {
+                None | Some(config::UNNAMED) => Ok(None),
+                Some(name) => Err(scenario_without_config(name)),
+            };
+        };
+        let scenario = select(&config, self.scenario.as_deref(), call)?.clone();
+        Ok(Some(Selected { config, scenario }))
+    }
+}
+
+/// The named scenario, else the open investigation's, else the first. A choice that was made for
+/// the user is announced.
+pub fn select<'a>(
+    config: &'a Config,
+    name: Option<&str>,
+    call: &mut Invocation,
+) -> Result<&'a Scenario, ConfigError> {
+    let mut scenario = config.scenario(name)?;
+    if config.scenarios.len() == 1 {
+        return Ok(scenario);
+    }
+    if name.is_none() {
+        let hunted =
+            config.project.hunts().open().and_then(|hunt| config.find_scenario(&hunt.scenario?));
+        let why = if hunted.is_some() { "the open investigation's" } else { "the config's first" };
+        scenario = hunted.unwrap_or(scenario);
+        terminal::note(format_args!("scenario {}, {why}; --scenario picks another", scenario.name));
+    }
+    call.fact("scenario", &scenario.name);
+    Ok(scenario)
+}
+
+pub fn scenario_without_config(name: &str) -> Failure {
+    Failure::config(format_args!(
+        "there is no echolot.yml here to define the scenario `{name}`; name one with -c, or drop --scenario"
+    ))
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::config(error)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        Self::input(error)
+    }
+}
