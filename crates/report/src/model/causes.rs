@@ -1,0 +1,269 @@
+//! Why the time went: causes on the main thread, work off it, the runtime, and frames.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::rows::Place;
+use super::values::{Fraction, Number, Spreads, values_of};
+
+pub const NO_SECTION: &str = "(no section)";
+pub const PROCESS_START: &str = "(process start)";
+
+/// Every instant of the main thread's window, once: the rows and the three totals add up to
+/// `window_ms`. With repeats all are means, so that they still do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Causes {
+    pub window_ms: f64,
+    /// Largest first. The first twelve are whole; the rest serve `compare`.
+    pub rows: Vec<Cause>,
+    /// Causes too small to be listed.
+    pub other_ms: f64,
+    /// Asleep outside every section: nothing to do.
+    pub idle_ms: f64,
+    /// No state was recorded.
+    pub unknown_ms: f64,
+}
+
+impl Causes {
+    pub const WHOLE_ROWS: usize = 12;
+
+    pub fn whole_rows(&self) -> &[Cause] {
+        &self.rows[..self.rows.len().min(Self::WHOLE_ROWS)]
+    }
+
+    pub fn pct(&self, ms: f64) -> f64 {
+        if self.window_ms > 0.0 { 100.0 * ms / self.window_ms } else { 0.0 }
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Cause {
+    /// The innermost section that is not itself a sign of waiting.
+    pub location: String,
+    pub kind: Kind,
+    pub ms: f64,
+    pub pct: Option<f64>,
+    /// How many separate sections the time fell in.
+    pub count: Option<Number>,
+    /// Who or what held the thread up; at most three, largest first.
+    pub behind: Option<Vec<Behind>>,
+    /// For a lock: the longest contention slice, which names its owner.
+    pub detail: Option<String>,
+    /// The longest occurrence, to find it in Perfetto's UI.
+    pub at: Option<Moment>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spread: Spreads,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
+    /// The row's own section, then those around it, for finding its place in the sources.
+    #[serde(skip)]
+    pub sections: Vec<String>,
+}
+
+impl Cause {
+    pub fn values(&self) -> Vec<f64> {
+        values_of(&self.spread, "ms", self.ms)
+    }
+
+    pub fn behind(&self) -> &[Behind] {
+        self.behind.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// On a CPU.
+    Running,
+    /// Waiting for a CPU.
+    Runnable,
+    /// Uninterruptible, waiting for storage.
+    Io,
+    /// Uninterruptible for another reason.
+    Kernel,
+    /// Asleep on a contended lock.
+    Lock,
+    /// Asleep until a garbage collection ends.
+    Gc,
+    /// Asleep in a call to another process.
+    Binder,
+    /// Asleep until another thread woke it.
+    Wait,
+    /// Asleep until a timer or an interrupt woke it.
+    Sleep,
+    /// The launch had begun, and the main thread had not.
+    Launch,
+    /// The trace has no scheduler data.
+    #[default]
+    Unknown,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Runnable => "runnable",
+            Self::Io => "io",
+            Self::Kernel => "kernel",
+            Self::Lock => "lock",
+            Self::Gc => "gc",
+            Self::Binder => "binder",
+            Self::Wait => "wait",
+            Self::Sleep => "sleep",
+            Self::Launch => "launch",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Behind {
+    pub process: String,
+    pub thread: String,
+    /// A section, or with callstack samples a method.
+    pub location: String,
+    pub kind: Kind,
+    pub ms: f64,
+    /// The section, then those around it, for finding its place in the sources.
+    #[serde(skip)]
+    pub sections: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Moment {
+    /// The trace's file name.
+    pub trace: String,
+    /// Nanoseconds.
+    pub ts: i64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ThreadFamily {
+    /// The threads' name, each run of digits as `#`.
+    pub location: String,
+    pub threads: usize,
+    pub cpu_ms: f64,
+    /// The section that holds most of that CPU time.
+    pub top: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
+    #[serde(skip)]
+    pub sections: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct BackgroundWork {
+    pub location: String,
+    pub thread: String,
+    pub ms: f64,
+}
+
+/// What the Android runtime and the GPU driver did for the app in the window.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Runtime {
+    pub jit: Work,
+    pub class_loading: Work,
+    pub verification: Work,
+    pub shaders: Work,
+    /// What the app's code was compiled with at install time.
+    pub compile_filter: Option<String>,
+    pub verdict: Compilation,
+    /// What the verdict rests on.
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Work {
+    pub count: usize,
+    pub ms: f64,
+}
+
+/// Whether the app's code ran compiled, which is what a Baseline Profile is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Compilation {
+    Compiled,
+    NotCompiled,
+    /// The repeats disagree.
+    Mixed,
+    #[default]
+    Unknown,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Frames {
+    pub source: FrameSource,
+    /// With `doFrame`: the refresh period that a frame was held against.
+    pub period_ms: Option<f64>,
+    pub count: usize,
+    pub late: usize,
+    pub p50_ms: f64,
+    pub p90_ms: f64,
+    pub p95_ms: f64,
+    pub p99_ms: f64,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spread: Spreads,
+    pub worst: Vec<WorstFrame>,
+    pub runs: Option<Fraction>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum FrameSource {
+    /// SurfaceFlinger's frame timeline, from Android 12 on.
+    #[default]
+    #[serde(rename = "timeline")]
+    Timeline,
+    /// The main thread's `Choreographer#doFrame` slices.
+    #[serde(rename = "doFrame")]
+    DoFrame,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct WorstFrame {
+    pub ms: f64,
+    pub late: bool,
+    pub at: Moment,
+    /// Its top cause; null if neither thread had anything recorded during the frame.
+    pub cause: Option<FrameCause>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FrameCause {
+    /// `main` or `RenderThread`.
+    pub thread: String,
+    pub location: String,
+    pub kind: Kind,
+    pub ms: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
+    #[serde(skip)]
+    pub sections: Vec<String>,
+}

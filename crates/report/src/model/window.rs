@@ -1,0 +1,157 @@
+//! The stretch of the trace that was measured, and the launch that it belongs to.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::values::{Fraction, Spreads, is_false, null_as_default};
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Window {
+    /// Nanoseconds, in the first trace.
+    pub ts_start: i64,
+    pub ts_end: i64,
+    #[serde(deserialize_with = "null_as_default")]
+    pub process: String,
+    pub pid: u32,
+    /// How the process was chosen.
+    pub process_from: Option<ProcessOrigin>,
+    /// What bounds the window.
+    pub bounds: Option<Bounds>,
+    pub duration_ms: f64,
+    pub duration_ms_min: Option<f64>,
+    pub duration_ms_max: Option<f64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spread: Spreads,
+    /// If the repeats' process names differ.
+    pub processes: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub process_alternatives: Vec<ProcessAlternative>,
+    pub process_alternatives_total: Option<usize>,
+    #[serialize_always]
+    pub start_anchor: Option<Anchor>,
+    #[serialize_always]
+    pub end_anchor: Option<Anchor>,
+    #[serialize_always]
+    pub main_thread: Option<MainThread>,
+    #[serialize_always]
+    pub opened_inside: Option<OpenedInside>,
+    #[serialize_always]
+    pub startup: Option<Startup>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ProcessOrigin {
+    /// By the config or `--process`.
+    Named,
+    LongestStartup,
+    /// The one app that the recording asked for.
+    RecordingConfig,
+    BusiestApp,
+    BusiestProcess,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Bounds {
+    Anchors,
+    LaunchToFullDisplay,
+    LaunchToInitialDisplay,
+    /// A launch in which no frame was found: to where the system ended it.
+    Launch,
+    FirstToLastSlice,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ProcessAlternative {
+    pub name: String,
+    pub pid: u32,
+    pub slices: usize,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Anchor {
+    pub glob: String,
+    pub matches: usize,
+    /// Runs in which nothing matched.
+    pub missed: Option<Fraction>,
+    /// Matches of an end anchor that began before the window.
+    pub before_start: Option<usize>,
+    /// The slice that ends the window was still open when the trace stopped.
+    #[serde(skip_serializing_if = "is_false")]
+    pub unfinished: bool,
+    /// If nothing matched: the closest names that the process has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near: Vec<String>,
+}
+
+/// The main thread's scheduler states in the window, in ms.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct MainThread {
+    pub on_cpu: f64,
+    pub waiting_for_cpu: f64,
+    pub in_kernel: f64,
+    pub sleeping: f64,
+    pub other: f64,
+    pub accounted_ms: f64,
+    pub window_ms: f64,
+    pub accounted_pct: f64,
+    /// The part of the window that the detectors' rows cover.
+    #[serde(deserialize_with = "null_as_default")]
+    pub in_rows_ms: f64,
+    #[serde(deserialize_with = "null_as_default")]
+    pub in_rows_pct: f64,
+    pub in_rows_uncounted: Vec<String>,
+    pub runs: Option<Fraction>,
+}
+
+/// A wait of the main thread that began before the window did.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct OpenedInside {
+    pub state: String,
+    #[serde(deserialize_with = "null_as_default")]
+    pub thread_name: String,
+    pub before_ms: f64,
+    pub total_ms: f64,
+    pub inside_ms: f64,
+    pub material: bool,
+    pub runs: Option<Fraction>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Startup {
+    /// `cold`, `warm` or `hot`.
+    #[serde(rename = "type")]
+    #[serialize_always]
+    pub kind: Option<String>,
+    pub dur_ms: f64,
+    /// Time to initial display, as Jetpack Macrobenchmark measures it.
+    #[serialize_always]
+    pub ttid_ms: Option<f64>,
+    /// Time to full display; null unless the app calls `reportFullyDrawn`.
+    #[serialize_always]
+    pub ttfd_ms: Option<f64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spread: Spreads,
+    /// Label to ms, largest first.
+    pub reasons: IndexMap<String, f64>,
+    pub from_window_start_ms: f64,
+    pub from_window_end_ms: f64,
+    pub in_window_ms: f64,
+    /// How many the trace holds, if more than one.
+    pub startups: Option<usize>,
+    pub runs: Option<Fraction>,
+}
