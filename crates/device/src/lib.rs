@@ -1,1 +1,5 @@
 //! Records traces from a device through adb or Gradle.
+
+mod devices;
+
+pub use devices::{AdbError, Device, devices};
