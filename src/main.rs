@@ -7,6 +7,7 @@ mod interrupt;
 mod investigation;
 mod invocation;
 mod outcome;
+mod root_args;
 mod terminal;
 
 use std::panic::{self, AssertUnwindSafe};

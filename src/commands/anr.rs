@@ -1,11 +1,56 @@
-//! PLACEHOLDER
+//! `echolot anr`.
 
+use std::path::PathBuf;
+
+use echolot_source::Checkout;
+
+use crate::config_args::ConfigArgs;
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Outcome};
+use crate::root_args::{RootArgs, configured_mapping, open_mapping, read_anr};
+use crate::terminal;
 
+/// Read an ANR's thread dump: who blocks the main thread, and where in the sources
+///
+/// Takes a Crashlytics or Play Console export, an ApplicationExitInfo or /data/anr trace, a dropbox
+/// entry, a bugreport (zipped too) or a watchdog's exception.
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(after_help = "Example:\n  echolot anr stacktrace.txt --mapping mapping.txt")]
+pub struct Args {
+    /// The dump
+    file: PathBuf,
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`anr` is not built yet"))
+    /// The R8 mapping of the build that hung [default: the config's project.mapping]
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+
+    #[command(flatten)]
+    root: RootArgs,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, call: &mut Invocation) -> Outcome {
+    let checkout = Checkout::new(args.root.directory()?);
+    let mapping = match &args.mapping {
+        Some(path) => Some(open_mapping(path)?),
+        None => {
+            let config = args.root.config(ConfigArgs::default(), call).unwrap_or_else(|error| {
+                terminal::warn(format_args!("going on without the config's mapping: {error}"));
+                None
+            });
+            configured_mapping(config.as_ref())?
+        }
+    };
+    let report = read_anr(&args.file, &checkout, mapping.as_ref())?;
+    call.fact("threads", report.threads.total);
+    call.fact("chains", report.chains.len());
+    if args.json {
+        terminal::print_json(&report)?;
+    } else {
+        terminal::print(report.markdown())?;
+    }
+    Ok(Exit::Done)
 }

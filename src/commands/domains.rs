@@ -1,11 +1,36 @@
-//! PLACEHOLDER
+//! `echolot domains`.
+
+use echolot_source::Domains;
 
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Outcome};
+use crate::root_args::RootArgs;
+use crate::terminal;
 
+/// List the trace sections in the sources, as a `domains:` block for echolot.yml
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(after_help = "Example:\n  echolot domains --root ../my-app")]
+pub struct Args {
+    #[command(flatten)]
+    root: RootArgs,
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`domains` is not built yet"))
+    /// How many of the largest modules to list if there is no section
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    top: usize,
+}
+
+pub fn run(args: Args, call: &mut Invocation) -> Outcome {
+    let checkout = args.root.checkout()?;
+    let domains = Domains::new(&checkout);
+    call.fact("sites", domains.sites());
+    terminal::print(domains.yaml(args.top))?;
+    for file in checkout.sources() {
+        if let Some(problem) = file.read_problem() {
+            terminal::warn(format_args!(
+                "sections in {} may be missed: {problem}",
+                echolot_text::inert::line(&file.relative)
+            ));
+        }
+    }
+    Ok(Exit::Done)
 }

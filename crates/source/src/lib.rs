@@ -1,1 +1,61 @@
 //! Facts about an Android checkout: Gradle, manifests, sections, markers, ANR dumps, R8.
+
+pub mod anr;
+mod checkout;
+mod constants;
+mod domains;
+mod frame;
+pub mod gradle;
+mod mapping;
+pub mod mark;
+mod markers;
+mod places;
+pub mod scan;
+mod sections;
+mod syntax;
+#[cfg(test)]
+mod testing;
+mod walk;
+
+pub use checkout::Checkout;
+pub use domains::Domains;
+pub use frame::{JavaFrame, looks_minified, package_of};
+pub use mapping::{MapIds, Mapping, Retraced};
+pub use markers::{Leftover, Leftovers, Planted};
+pub use places::Place;
+pub use sections::{SectionPlace, Site};
+pub use syntax::SectionName;
+pub use walk::File;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a fixed pattern"))
+    };
+}
+pub(crate) use pattern;
+
+fn capitalized(name: &str) -> String {
+    let mut chars = name.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// `1 frame`, `2 frames`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A double-quoted YAML scalar on one line.
+fn yaml_string(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            _ if echolot_text::inert::line(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() => {
+                quoted += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}

@@ -1,0 +1,256 @@
+//! The findings of one ANR, in the shape of `anr --json`.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::dump::{Dump, Load, Unread};
+use super::locks;
+use super::retrace::{Retrace, retrace};
+use super::stacks::{Stacks, library_frame};
+use super::thread::{Dialect, Thread};
+use crate::{Checkout, JavaFrame, Mapping, looks_minified};
+
+#[derive(Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub source: Dialect,
+    pub application: Option<String>,
+    pub reason: Option<String>,
+    pub head: IndexMap<String, String>,
+    pub threads: Counts,
+    pub entries: usize,
+    pub cut: bool,
+    pub chains: Vec<Chain>,
+    pub main: Option<Main>,
+    pub working: Vec<Working>,
+    /// Whether the dump says which thread holds a monitor.
+    pub lock_notes: bool,
+    /// Library frames, if no frame is the app's.
+    pub nearest: Vec<Nearest>,
+    pub code: Code,
+    pub load: Vec<Load>,
+    pub own_frames: usize,
+    pub retrace: Option<Retrace>,
+    /// Frames whose class still looks minified.
+    pub minified: usize,
+    pub unread: Unread,
+    /// The process that the head blames, if the file has no stacks of it.
+    pub missing_process: Option<String>,
+    /// The app's frames on the threads that matter, most telling first.
+    #[serde(skip)]
+    pub suspects: Vec<JavaFrame>,
+    #[serde(skip)]
+    pub(super) has_sources: bool,
+}
+
+#[derive(Serialize)]
+pub struct Counts {
+    pub total: usize,
+    pub working: usize,
+    pub idle: usize,
+    pub other_processes: usize,
+}
+
+#[derive(Serialize)]
+pub struct Chain {
+    pub monitor: String,
+    pub named: Option<String>,
+    pub blocks_main: bool,
+    pub inferred: bool,
+    pub deadlock: bool,
+    pub cycle: bool,
+    pub waiters: Vec<String>,
+    pub holders: Vec<String>,
+    pub missing_holder: Option<u32>,
+    pub root: Option<Root>,
+}
+
+#[derive(Serialize)]
+pub struct Root {
+    pub name: String,
+    pub tid: Option<u32>,
+    pub state: String,
+    pub stack: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Main {
+    pub state: String,
+    pub idle: Option<&'static str>,
+    /// The monitor that it waits for.
+    pub denied: Option<String>,
+    pub stack: Vec<String>,
+    /// The whole stack.
+    pub frames: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Working {
+    pub name: String,
+    pub state: String,
+    #[serde(rename = "where")]
+    pub nearest: Option<String>,
+    pub top: Option<String>,
+    pub stack: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Nearest {
+    pub thread: String,
+    pub frame: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Code {
+    pub placed: Vec<Placed>,
+    pub unplaced: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Placed {
+    pub symbol: String,
+    pub file: String,
+    pub line: Option<u32>,
+    pub exact: bool,
+    /// Other files that could be meant.
+    pub others: Vec<String>,
+}
+
+impl Report {
+    pub fn new(mut dump: Dump, checkout: &Checkout, mapping: Option<&Mapping>) -> Self {
+        let retrace = mapping.map(|mapping| retrace(&mut dump, mapping));
+        let stacks = Stacks { checkout, package: dump.package() };
+        let threads = &dump.threads;
+        let chains = locks::chains(&dump);
+        let is_main = |index| Some(index) == dump.main;
+        let mut busy: Vec<usize> = (0..threads.len())
+            .filter(|&index| stacks.idleness(&threads[index], is_main(index)).is_none())
+            .collect();
+        busy.sort_by_cached_key(|&index| {
+            (!stacks.has_own_frame(&threads[index]), library_frame(&threads[index]).is_none())
+        });
+
+        let in_chains =
+            chains.iter().flat_map(|chain| chain.holders.iter().rev().chain(&chain.waiters));
+        let involved: IndexSet<usize> = in_chains.chain(&dump.main).chain(&busy).copied().collect();
+        let involved: Vec<&Thread> = involved.into_iter().map(|index| &threads[index]).collect();
+        let frames = || involved.iter().flat_map(|thread| thread.java_frames());
+        let suspects: Vec<JavaFrame> =
+            frames().filter(|frame| stacks.is_own(frame)).cloned().collect();
+        let nearest = involved.iter().filter(|_| suspects.is_empty()).filter_map(|thread| {
+            Some(Nearest { thread: thread.name.clone(), frame: library_frame(thread)?.to_string() })
+        });
+        Self {
+            schema: 1,
+            source: dump.dialect,
+            application: dump.application.clone(),
+            reason: dump.reason().map(str::to_owned),
+            head: dump.head.clone(),
+            threads: Counts {
+                total: threads.len(),
+                working: busy.len(),
+                idle: threads.len() - busy.len(),
+                other_processes: dump.threads_of_other_processes,
+            },
+            entries: dump.entries,
+            cut: dump.cut,
+            main: dump.main.map(|index| Main::new(&threads[index], &stacks)),
+            working: busy
+                .iter()
+                .filter(|&&index| !is_main(index))
+                .map(|&index| Working::new(&threads[index], &stacks))
+                .collect(),
+            lock_notes: threads
+                .iter()
+                .any(|thread| thread.wait.is_some() || !thread.locked.is_empty()),
+            nearest: nearest.collect(),
+            code: Code::new(checkout, &suspects),
+            load: dump.load.clone(),
+            own_frames: suspects.len(),
+            retrace,
+            minified: frames().filter(|frame| looks_minified(&frame.class)).count(),
+            unread: dump.unread,
+            missing_process: dump.missing_process().map(str::to_owned),
+            chains: chains.into_iter().map(|chain| Chain::new(chain, &dump, &stacks)).collect(),
+            suspects,
+            has_sources: checkout.has_sources(),
+        }
+    }
+}
+
+impl Chain {
+    fn new(chain: locks::Chain, dump: &Dump, stacks: &Stacks) -> Self {
+        let names = |threads: &[usize]| {
+            threads.iter().map(|&index| dump.threads[index].name.clone()).collect()
+        };
+        let root = chain.holders.last().map(|&index| &dump.threads[index]);
+        Self {
+            blocks_main: chain.waiters.first().copied() == dump.main,
+            inferred: chain.inferred,
+            deadlock: chain.deadlock,
+            cycle: chain.cycle,
+            waiters: names(&chain.waiters),
+            holders: names(&chain.holders),
+            missing_holder: chain.missing_holder,
+            root: root.map(|thread| Root {
+                name: thread.name.clone(),
+                tid: thread.tid,
+                state: thread.state.clone(),
+                stack: stacks.digest(thread),
+            }),
+            monitor: chain.monitor,
+            named: chain.named,
+        }
+    }
+}
+
+impl Main {
+    fn new(thread: &Thread, stacks: &Stacks) -> Self {
+        Self {
+            state: thread.state.clone(),
+            idle: stacks.idleness(thread, true),
+            denied: thread.wait.as_ref().and_then(|wait| wait.class.clone()),
+            stack: stacks.digest(thread),
+            frames: thread.frames.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl Working {
+    fn new(thread: &Thread, stacks: &Stacks) -> Self {
+        Self {
+            name: thread.name.clone(),
+            state: thread.state.clone(),
+            nearest: stacks.nearest(thread).map(ToString::to_string),
+            top: thread.frames.first().map(ToString::to_string),
+            stack: stacks.digest(thread),
+        }
+    }
+}
+
+impl Code {
+    fn new(checkout: &Checkout, frames: &[JavaFrame]) -> Self {
+        let mut code = Self::default();
+        for frame in frames.iter().collect::<IndexSet<_>>() {
+            let stated = frame.file.as_deref();
+            match checkout.place_frame(&frame.class, &frame.method, stated, frame.line) {
+                Some(place) => {
+                    let others = checkout
+                        .files_of_class(&frame.class, stated)
+                        .into_iter()
+                        .skip(1)
+                        .map(|file| file.relative.clone());
+                    code.placed.push(Placed {
+                        symbol: frame.symbol(),
+                        file: place.file,
+                        line: place.line,
+                        exact: place.exact,
+                        others: others.collect(),
+                    });
+                }
+                None => code.unplaced.push(frame.to_string()),
+            }
+        }
+        code
+    }
+}

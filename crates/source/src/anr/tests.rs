@@ -1,0 +1,184 @@
+//! Dumps in each dialect, from bytes to report.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+
+use super::{Dump, Refusal, Report};
+use crate::Mapping;
+use crate::testing::Project;
+
+const ART: &str = r#"Process: org.app
+Subject: Input dispatching timed out
+  41% 9/org.app: 30% user
+----- pid 7 at 2020 -----
+Cmd line: system_server
+"main" prio=5 tid=1 Native
+----- end 7 -----
+----- pid 9 at 2020 -----
+Cmd line: org.app
+DALVIK THREADS (5):
+"main" prio=5 tid=1 Blocked
+  at org.app.Feed.show(Feed.kt:3)
+  - waiting to lock <0x1> (a org.app.Store) held by thread 2
+"sync" prio=5 tid=2 Blocked
+  at org.app.Store.save(Store.kt:8)
+  - waiting to lock <0x2> (a java.lang.Object)
+"disk" prio=5 tid=3 Native
+  native: #00 pc 00a1  /lib/libc.so (fsync(int)+8) (BuildId: ab)
+  at org.app.Disk.write(Disk.kt:5)
+  - locked <0x2> (a java.lang.Object)
+"pool" daemon prio=5 tid=4 TimedWaiting
+  at java.util.concurrent.ThreadPoolExecutor.getTask(ThreadPoolExecutor.java:1)
+"hw" prio=5 (not attached)
+----- end 9 -----
+"#;
+
+fn report(bytes: impl Into<Vec<u8>>, mapping: Option<&str>) -> Report {
+    let project = Project::new(&[("org/app/Feed.kt", "package org.app")]);
+    let mapping = mapping.map(|text| Mapping::from_bytes(text.into()));
+    Report::new(Dump::read(bytes.into()).unwrap(), &project.checkout, mapping.as_ref())
+}
+
+#[track_caller]
+fn check(bytes: impl Into<Vec<u8>>, expected: Value) {
+    let got = serde_json::to_value(report(bytes, None)).unwrap();
+    for (pointer, value) in expected.as_object().unwrap() {
+        assert_eq!(got.pointer(pointer), Some(value), "{pointer} in {got:#}");
+    }
+}
+
+#[test]
+fn a_chain_is_followed_to_its_root_in_the_blamed_process() {
+    let expected = json!({
+        "/threads": {"total": 5, "working": 3, "idle": 2, "other_processes": 1},
+        "/reason": "Input dispatching timed out",
+        "/cut": true,
+        "/load/0/share": 41.0,
+        "/chains/0/holders": ["sync", "disk"],
+        "/chains/0/root/stack": ["fsync (libc.so)", "org.app.Disk.write(Disk.kt:5)"],
+        "/code/placed/0/file": "org/app/Feed.kt",
+    });
+    check(ART, expected);
+}
+
+#[test]
+fn wrappings_do_not_change_the_answer() {
+    let bugreport = format!(
+        "== dumpstate: x\nlog: VM TRACES AT LAST ANR\n\"main\" prio=5 tid=1 Native\n------ VM TRACES AT LAST ANR (f) ------\n{ART}------ NEXT ------\n\"x\" tid=8 Native\n"
+    );
+    let mut zipped = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [("big.log", "x".repeat(9000)), ("bugreport-a.txt", bugreport.clone())] {
+        zipped.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zipped.write_all(text.as_bytes()).unwrap();
+    }
+    let utf16 = format!("\u{feff}{}", ART.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let pasted = ART.lines().map(|line| format!("> **{}**\n\n", line.trim())).collect::<String>();
+    let twice = format!("{ART}{}\n{ART}", "=".repeat(40));
+    for bytes in [
+        bugreport.into(),
+        zipped.finish().unwrap().into_inner(),
+        utf16,
+        pasted.into(),
+        twice.into(),
+        ART.repeat(2).into(),
+    ] {
+        check(bytes, json!({"/threads/total": 5, "/chains/0/holders": ["sync", "disk"]}));
+    }
+}
+
+#[test]
+fn a_dalvik_deadlock_does_not_list_main_as_its_own_holder() {
+    let dump = "\"main\" prio=5 tid=1 MONITOR\n- waiting to lock <0x1> (a A) held by threadid=9 (T-10)\n\"T-10\" prio=5 tid=9 MONITOR\n- waiting to lock <0x2> (a B) held by threadid=1 (main)";
+    check(
+        dump,
+        json!({"/main/state": "blocked", "/chains/0/holders": ["T-10"], "/chains/0/deadlock": true, "/chains/0/cycle": true}),
+    );
+}
+
+#[test]
+fn a_crashlytics_page_repeats_headers_and_may_lack_the_holder() {
+    let page = "# Application: org.app\nmain (blocked)\ntid=1 systid=9\nmain (blocked): tid=1 systid=9 | waiting to lock <0x1> (org.app.a) held by thread 7\n at org.app.Feed.show(Feed.kt:3)";
+    check(
+        page,
+        json!({"/source": "crashlytics", "/threads/total": 1, "/chains/0/named": "org.app.Feed"}),
+    );
+    assert!(report(page, None).markdown().contains("Holder 7 is not in this report"));
+}
+
+#[test]
+fn play_has_no_lock_lines() {
+    let play = "Thread\n\"w\" tid=2 Timed Waiting\n at okio.Pipe.read (Pipe.kt:1)\n\"main\" tid=1 Blocked\n at okio.Pipe.write (Pipe.kt:9)";
+    check(
+        play,
+        json!({"/source": "play", "/chains/0/inferred": true, "/working/0/state": "timed waiting", "/nearest/0/thread": "main"}),
+    );
+}
+
+#[test]
+fn main_is_found_without_its_name() {
+    let native = "----- pid 9 at x -----\n\"a\" sysTid=8\n\"org.app\" sysTid=9\n#00 pc 0a /lib/libc.so (__epoll_pwait+8)\n#01 pc 0b /x/boot.oat (android.os.MessageQueue.nativePollOnce+4)";
+    check(native, json!({"/main/idle": "looper idle"}));
+    let exception = "io.x.ApplicationNotResponding: for 5000 ms\n\tat org.app.Feed.show(Feed.kt:3)";
+    check(
+        exception,
+        json!({"/source": "watchdog", "/main/stack": ["org.app.Feed.show(Feed.kt:3)"]}),
+    );
+}
+
+#[test]
+fn a_deep_stack_keeps_its_top_and_both_ends_of_the_apps_frames() {
+    let own: String = (1..=30).map(|line| format!("at org.app.A.f(A.kt:{line})\n")).collect();
+    let dump = format!(
+        "\"main\" tid=1 Native\nat java.a.Top.f(T.java:1)\nat java.a.B.f(B.java:1)\nat java.a.Called.f(C.java:1)\n{own}"
+    );
+    let stack = report(dump, None).main.unwrap().stack;
+    assert_eq!(stack.len(), 8);
+    assert_eq!(
+        [&stack[2], &stack[6], &stack[7]],
+        ["java.a.Called.f(C.java:1)", "… 26 more", "org.app.A.f(A.kt:30)"]
+    );
+}
+
+#[test]
+fn frames_and_monitors_are_retraced_unless_the_build_differs() {
+    let mapping = "# pg_map_id: 1a\norg.app.Feed -> a.b:\n    1:2:void show():3:4 -> c\n";
+    let dump = "\"main\" prio=5 tid=1 Blocked\nat a.b.c(r8-map-id-1a:2)\n- waiting to lock <0x1> (a java.lang.Class<a.b>)";
+    let main = report(dump, Some(mapping)).main.unwrap();
+    assert_eq!(
+        (&*main.stack[0], &*main.denied.unwrap()),
+        ("org.app.Feed.show(Feed.java:4)", "java.lang.Class<org.app.Feed>")
+    );
+    let other = report(dump.replace("1a", "2b"), Some(mapping));
+    assert!(
+        other.markdown().contains("from build `2b`, the mapping from `1a`") && other.minified == 1
+    );
+}
+
+#[test]
+fn other_files_are_refused_as_what_they_are() {
+    let refusal = |text: &str| Dump::read(text.into()).err().unwrap();
+    assert!(matches!(
+        refusal("Fatal Exception: java.lang.Error\n at a.B.c(B.kt:1)"),
+        Refusal::Crash
+    ));
+    assert!(matches!(refusal("Drop box contents: 0 entries"), Refusal::DropboxListing));
+    assert!(matches!(refusal("----- Waiting Channels: pid 1\nsysTid=1 futex"), Refusal::NoStacks));
+    assert!(matches!(
+        refusal("== dumpstate: x\n\"main\" prio=5 tid=1 Native"),
+        Refusal::NoAnrInBugreport
+    ));
+    assert!(matches!(refusal("PK\x03\x04 torn"), Refusal::Archive(_)));
+    assert!(matches!(refusal(""), Refusal::NoThreads));
+}
+
+#[test]
+fn a_dump_cut_anywhere_still_reports() {
+    let first_thread = ART.find("Native").unwrap();
+    for end in first_thread..ART.len() {
+        assert!(report(&ART[..end], None).markdown().starts_with("# ANR"));
+    }
+}

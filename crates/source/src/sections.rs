@@ -1,0 +1,280 @@
+//! The calls that open a trace section, and the names that they give it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use crate::Checkout;
+use crate::constants::{Constants, likely_constants};
+use crate::syntax::{Call, SectionName, Syntax, is_word, simple_name};
+use crate::walk::File;
+
+/// A shorter fixed start, as in `"a$x"`, would claim the platform's slices.
+const SHORTEST_FIXED_START: usize = 3;
+
+pub struct Site<'c> {
+    pub file: &'c File,
+    pub line: u32,
+    /// The declaration around the call.
+    pub symbol: String,
+    /// `None` if all of it is made at run time.
+    pub name: Option<SectionName>,
+    pub via_constant: Option<&'c str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SectionPlace {
+    pub file: String,
+    pub line: u32,
+    pub symbol: String,
+    /// No other call gives that name.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opener {
+    /// The platform's or Jetpack's own API.
+    Tracing,
+    /// Named like a project's wrapper around it; believed only with a constant.
+    Wrapper,
+}
+
+impl Checkout {
+    /// Every section of the app, in path order.
+    pub fn sections(&self) -> Vec<Site<'_>> {
+        self.sites(|_| true)
+    }
+
+    /// Where each slice name is opened. A name may have its numbers folded into `#`.
+    pub fn place_sections(&self, names: &[&str]) -> BTreeMap<String, SectionPlace> {
+        if names.is_empty() {
+            return BTreeMap::new();
+        }
+        let skeletons: Vec<String> = names.iter().map(|name| skeleton(name)).collect();
+        let sites = self.sites(|start| {
+            let start = skeleton(start);
+            skeletons.iter().any(|name| name.starts_with(&start))
+        });
+        let place = |name: &str| {
+            let fits: Vec<_> = sites
+                .iter()
+                .filter_map(|site| Some((fit(site.name.as_ref()?, name)?, site)))
+                .collect();
+            let closest = fits.iter().map(|(fit, _)| *fit).max()?;
+            let mut best = fits.iter().filter(|(fit, _)| *fit == closest).map(|(_, site)| site);
+            let site = best.next()?;
+            let (file, symbol) = (site.file.relative.clone(), site.symbol.clone());
+            Some(SectionPlace { file, line: site.line, symbol, exact: best.next().is_none() })
+        };
+        names.iter().filter_map(|&name| Some((name.to_owned(), place(name)?))).collect()
+    }
+
+    /// Parses only the files whose bytes show a call with a name whose start is `wanted`.
+    fn sites(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Site<'_>> {
+        let calling = self
+            .sources_where(|file| !file.is_test() && first_arguments(file.text()).next().is_some());
+        if calling.is_empty() {
+            return Vec::new();
+        }
+        let wanted_constants: HashSet<&str> = (self.sources().par_iter())
+            .flat_map_iter(|file| likely_constants(file.text()))
+            .filter_map(|(name, value)| wanted(value).then_some(name))
+            .collect();
+        let everything = wanted("\0");
+        let may_match = |file: &&File| {
+            first_arguments(file.text()).any(|argument| match argument.split_once('"') {
+                Some((_, literal)) => wanted(literal),
+                None => {
+                    wanted_constants.contains(simple_name(argument))
+                        || (everything && uses_tracing(file))
+                }
+            })
+        };
+        let calls: Vec<_> =
+            calling.into_par_iter().filter(may_match).flat_map_iter(calls_in).collect();
+        let references = calls.iter().filter_map(|(site, _)| site.via_constant).map(simple_name);
+        let constants = Constants::read(
+            self,
+            &references.filter(|name| wanted_constants.contains(name)).collect(),
+        );
+        let resolved = calls.into_iter().filter_map(|(mut site, opener)| {
+            let value =
+                site.via_constant.and_then(|reference| constants.value(reference, site.file));
+            match value {
+                Some(value) => {
+                    site.name = Some(SectionName { fixed: value.to_owned(), templated: false })
+                }
+                None if opener == Opener::Wrapper => return None,
+                None => site.via_constant = None,
+            }
+            Some(site)
+        });
+        resolved.collect()
+    }
+}
+
+fn uses_tracing(file: &File) -> bool {
+    ["androidx.tracing", "beginSection", "beginAsyncSection"]
+        .iter()
+        .any(|sign| file.text().contains(sign))
+}
+
+/// For each likely call, the start of its first argument: a name, or `"` and a literal's fixed start.
+fn first_arguments(text: &str) -> impl Iterator<Item = &str> {
+    static CALL: LazyLock<Regex> = crate::pattern!(
+        r"(?i-u)(?:trace|section)[\w.?]*(?:<[\w<>?,. ]*>)?\s*\(\s*(?:\w+\s*=\s*)?(?:String\.format\(\s*)?"
+    );
+    CALL.find_iter(text).filter_map(|call| {
+        let rest = &text[call.end()..];
+        let inside = rest.trim_start_matches('"');
+        let end = match rest.chars().next()? {
+            ')' => return None,
+            '"' => rest.len() - inside.len() + inside.find(['"', '$', '%', '\\', '\n'])?,
+            _ => rest.find(|c| !is_word(c) && c != '.')?,
+        };
+        Some(&rest[rest.len().saturating_sub(inside.len() + 1)..end])
+    })
+}
+
+fn calls_in(file: &File) -> Vec<(Site<'_>, Opener)> {
+    let Some(syntax) = Syntax::of(file) else { return Vec::new() };
+    let has_jetpack = syntax.imports("androidx.tracing");
+    let sites = syntax.calls().filter_map(|call| {
+        let opener = opener(&call, has_jetpack)?;
+        let argument = *call.arguments.first()?;
+        let name = syntax.string(argument).filter(|name| !name.fixed.is_empty());
+        let symbol = syntax.enclosing_symbol(call.node);
+        Some((
+            Site { file, line: call.line, symbol, name, via_constant: syntax.reference(argument) },
+            opener,
+        ))
+    });
+    sites.collect()
+}
+
+fn opener(call: &Call, has_jetpack: bool) -> Option<Opener> {
+    static WRAPPER: LazyLock<Regex> =
+        crate::pattern!(r"(?i-u)trace|(begin|start|with|async)\w*section");
+    static OTHER_JOB: LazyLock<Regex> = crate::pattern!(
+        r"^(put|set|get|end|stop|finish)($|[^a-z])|(End|Stop|Finish)($|[^a-z])|(?i-u:metric|attribute|counter|stacktrace)"
+    );
+    static LOGGER: LazyLock<Regex> =
+        crate::pattern!(r"^(?i-u:_?[ms]?log|timber|napier)$|Log$|_LOG$|(?i-u:logger)");
+    let (receiver, name) = (call.receiver(), call.name());
+    let platform = matches!(receiver, "Trace" | "TraceCompat")
+        && matches!(name, "beginSection" | "beginAsyncSection");
+    let jetpack = matches!(name, "trace" | "traceAsync") && (has_jetpack || receiver == "tracing");
+    if LOGGER.is_match(receiver) {
+        None
+    } else if platform || jetpack {
+        Some(Opener::Tracing)
+    } else {
+        (WRAPPER.is_match(&call.callee) && !OTHER_JOB.is_match(name)).then_some(Opener::Wrapper)
+    }
+}
+
+/// A name without what folding touches.
+fn skeleton(name: &str) -> String {
+    name.chars().filter(|c| !c.is_ascii_digit() && *c != '#').collect()
+}
+
+/// How closely a call's name fits a slice: a whole name beats a start, a longer start a shorter.
+fn fit(name: &SectionName, slice: &str) -> Option<usize> {
+    let folded = || {
+        let without_numbers =
+            SectionName { fixed: skeleton(&name.fixed), templated: name.templated };
+        slice.contains('#') && without_numbers.matches(&skeleton(slice))
+    };
+    if name.templated {
+        let long_enough = skeleton(&name.fixed).len() >= SHORTEST_FIXED_START;
+        (long_enough && (name.matches(slice) || folded())).then_some(name.fixed.len())
+    } else if name.matches(slice) {
+        Some(usize::MAX)
+    } else {
+        folded().then_some(usize::MAX - 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Project;
+
+    const KOTLIN: &str = r#"import androidx.tracing.trace
+class Feed {
+    val api = trace("api") { 1 }
+    fun load(n: Int) {
+        // trace("comment")
+        val s = """trace("string")"""
+        Trace.beginSection("toggle#" + n)
+        trace(label = "row $n") {}
+        trace(name) {}
+        logger.trace("logged")
+        AppTracer.start(Names.LOAD)
+        AppTracer.stop(Names.LOAD)
+        trace("page 2") {}
+    }
+}
+"#;
+    const JAVA: &str = r#"class Names {
+    static final String LOAD = "load";
+    void go(int n) {
+        android.os.Trace.beginSection(String.format("cell %d", n));
+        trace.putMetric(LOAD, 1);
+    }
+}
+"#;
+
+    fn project() -> Project {
+        let test = "fun t() { Trace.beginSection(\"test\") }";
+        Project::new(&[
+            ("src/main/Feed.kt", KOTLIN),
+            ("src/main/Names.java", JAVA),
+            ("src/test/T.kt", test),
+        ])
+    }
+
+    #[test]
+    fn only_calls_that_open_a_section_are_sites() {
+        let project = project();
+        let sites = project.checkout.sections();
+        let found: Vec<_> = (sites.iter())
+            .map(|site| {
+                format!(
+                    "{} {} {}",
+                    site.line,
+                    site.symbol,
+                    site.name.as_ref().map_or("?".into(), |n| n.glob())
+                )
+            })
+            .collect();
+        let expected = [
+            "3 Feed.api api",
+            "7 Feed.load toggle#*",
+            "8 Feed.load row *",
+            "9 Feed.load ?",
+            "11 Feed.load load",
+            "13 Feed.load page 2",
+            "4 Names.go cell *",
+        ];
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn whole_templated_and_folded_names_are_placed() {
+        let project = project();
+        for (name, line) in [
+            ("load", Some(11)),
+            ("toggle#", Some(7)),
+            ("row 7", Some(8)),
+            ("page #", Some(13)),
+            ("cell #", Some(4)),
+            ("comment", None),
+            ("apix", None),
+        ] {
+            let places = project.checkout.place_sections(&[name]);
+            assert_eq!(places.get(name).map(|place| place.line), line, "{name}");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Kotlin and Java syntax trees, behind the few questions that both can answer.
+
+mod calls;
+mod declarations;
+mod strings;
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+pub use calls::Call;
+pub use declarations::{Class, Function, FunctionKind};
+pub use strings::SectionName;
+
+use crate::walk::File;
+
+/// Error recovery can take minutes on a large file that is not source code.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Kotlin,
+    Java,
+}
+
+impl Language {
+    pub fn of(file: &File) -> Self {
+        if file.relative.ends_with(".java") { Self::Java } else { Self::Kotlin }
+    }
+}
+
+pub struct Syntax<'a> {
+    pub text: &'a str,
+    pub language: Language,
+    tree: Tree,
+}
+
+impl<'a> Syntax<'a> {
+    pub fn of(file: &'a File) -> Option<Self> {
+        Self::parse(file.text(), Language::of(file))
+    }
+
+    pub fn parse(text: &'a str, language: Language) -> Option<Self> {
+        let grammar = match language {
+            Language::Kotlin => tree_sitter_kotlin_sg::LANGUAGE,
+            Language::Java => tree_sitter_java::LANGUAGE,
+        };
+        let mut parser = Parser::new();
+        parser.set_language(&grammar.into()).ok()?;
+        let started = Instant::now();
+        let mut give_up = |_: &ParseState| {
+            if started.elapsed() > PATIENCE {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let options = ParseOptions::new().progress_callback(&mut give_up);
+        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let tree = parser.parse_with_options(&mut read, None, Some(options))?;
+        Some(Self { text, language, tree })
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        descendants(self.tree.root_node())
+    }
+
+    pub fn text_of(&self, node: Node) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The line of the first syntax error.
+    pub fn first_error(&self) -> Option<u32> {
+        if !self.tree.root_node().has_error() {
+            return None;
+        }
+        self.nodes().find(|node| node.is_error() || node.is_missing()).map(line_of)
+    }
+
+    /// Whether the byte is part of a string or a block comment.
+    pub fn is_quoted(&self, at: usize) -> bool {
+        let innermost = self.tree.root_node().descendant_for_byte_range(at, at + 1);
+        innermost.into_iter().flat_map(ancestors).any(|node| {
+            matches!(node.kind(), "string_literal" | "multiline_comment" | "block_comment")
+        })
+    }
+
+    pub fn imports(&self, package: &str) -> bool {
+        self.nodes().any(|node| {
+            matches!(node.kind(), "import_header" | "import_declaration")
+                && self.text_of(node).lines().next().is_some_and(|line| line.contains(package))
+        })
+    }
+}
+
+pub fn line_of(node: Node) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+pub fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.children(&mut node.walk()).collect::<Vec<_>>().into_iter()
+}
+
+/// The named children, without comments.
+pub fn parts(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    children(node).filter(|child| child.is_named() && !child.kind().ends_with("comment"))
+}
+
+pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    children(node).find(|child| child.kind() == kind)
+}
+
+/// The node itself, then its parents.
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), Node::parent)
+}
+
+/// The node itself, then everything in it, in source order.
+pub fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut cursor = node.walk();
+    let mut next = Some(node);
+    std::iter::from_fn(move || {
+        let current = next.take()?;
+        if !cursor.goto_first_child() {
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return Some(current);
+                }
+            }
+        }
+        next = Some(cursor.node());
+        Some(current)
+    })
+}
+
+pub fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// `c` for `a.b.c`.
+pub fn simple_name(dotted: &str) -> &str {
+    dotted.rsplit_once('.').map_or(dotted, |(_, name)| name)
+}

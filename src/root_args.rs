@@ -1,0 +1,93 @@
+//! The flag that names a checkout, and the config and mapping that go with it.
+
+use std::path::{Path, PathBuf};
+
+use echolot_project::{Config, ConfigError, config};
+use echolot_source::anr::{Dump, Report};
+use echolot_source::{Checkout, Mapping};
+
+use crate::config_args::ConfigArgs;
+use crate::invocation::Invocation;
+use crate::outcome::Failure;
+use crate::terminal;
+
+#[derive(clap::Args, Default)]
+pub struct RootArgs {
+    /// The checkout to read [default: the working directory]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
+
+impl RootArgs {
+    pub fn directory(&self) -> Result<&Path, Failure> {
+        let root = self.root.as_deref().unwrap_or(Path::new("."));
+        if root.is_dir() {
+            Ok(root)
+        } else {
+            Err(Failure::input(format_args!(
+                "{} is not a directory; pass the checkout's with --root",
+                root.display()
+            )))
+        }
+    }
+
+    pub fn checkout(&self) -> Result<Checkout, Failure> {
+        self.directory().map(Checkout::whole)
+    }
+
+    /// The named config, else the one here, else the one under the root.
+    pub fn config(
+        &self,
+        mut args: ConfigArgs,
+        call: &mut Invocation,
+    ) -> Result<Option<Config>, ConfigError> {
+        if args.config.is_none() && !args.path().exists() {
+            args.config = self
+                .root
+                .as_ref()
+                .map(|root| root.join(config::FILE_NAME))
+                .filter(|path| path.exists());
+        }
+        args.load(call)
+    }
+}
+
+pub fn open_mapping(path: &Path) -> Result<Mapping, Failure> {
+    let cause = match Mapping::open(path) {
+        Ok(mapping) if !mapping.is_empty() => return Ok(mapping),
+        Ok(_) => "it maps no class".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(Failure::input(format_args!(
+        "cannot use the mapping {}: {cause}; R8 writes it to <module>/build/outputs/mapping/<variant>/mapping.txt",
+        path.display()
+    )))
+}
+
+/// The config's mapping. It may not have been built yet, which only warns.
+pub fn configured_mapping(config: Option<&Config>) -> Result<Option<Mapping>, Failure> {
+    let path = config.map(Config::mapping).transpose()?.flatten();
+    Ok(path.and_then(|path| {
+        open_mapping(&path)
+            .inspect_err(|failure| {
+                if let Failure::Input(reason) = failure {
+                    terminal::warn(reason);
+                }
+            })
+            .ok()
+    }))
+}
+
+pub fn read_anr(
+    path: &Path,
+    checkout: &Checkout,
+    mapping: Option<&Mapping>,
+) -> Result<Report, Failure> {
+    let name = path.display();
+    let bytes = std::fs::read(path).map_err(|error| {
+        Failure::input(format_args!("cannot read {name}: {error}; check the path"))
+    })?;
+    let dump =
+        Dump::read(bytes).map_err(|refusal| Failure::input(format_args!("{name} {refusal}")))?;
+    Ok(Report::new(dump, checkout, mapping))
+}
