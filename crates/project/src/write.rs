@@ -77,10 +77,15 @@ impl Writer {
         fs::rename(from, &to).map_err(failed(&to))
     }
 
+    /// Removes a file, or a directory with all that it holds. One that is not there is no error.
     pub fn remove(&self, path: impl AsRef<Path>) -> Result<(), WriteError> {
         let path = self.root.join(path);
         self.resolve(&path)?;
-        fs::remove_file(&path).map_err(failed(&path))
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(&path).map_err(failed(&path)),
+            Ok(_) => fs::remove_file(&path).map_err(failed(&path)),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Waits until no other run holds the lock file at `path`.

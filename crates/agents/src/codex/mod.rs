@@ -1,0 +1,146 @@
+//! Codex runs commands in a sandbox with no network, which keeps adb from its server. A rule lets
+//! `echolot` out; this tells whether that rule is in force.
+
+mod rule;
+mod trust;
+
+use std::fs;
+use std::path::Path;
+
+use echolot_project::{Project, entries};
+
+pub(crate) use self::trust::{is_trusted, repository_of};
+use crate::hosts::{self, Choice, Host, Hosts};
+use crate::machine::{Caller, Machine};
+
+pub const RULE_PATH: &str = ".codex/rules/echolot.rules";
+pub const RULE: &str = include_str!("../../texts/echolot.rules");
+/// SHA-256 of each text that an earlier release wrote. Add to it whenever [`RULE`] changes.
+pub(crate) const EARLIER_RULES: [&str; 1] =
+    ["05580ba107b3b63e211a1d7a5ce071d139f4685b5b586876e25e994ac2fec95f"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Current,
+    Home,
+    Untrusted,
+    EditedOut,
+    Missing,
+}
+
+impl Verdict {
+    pub fn of(root: &Path, machine: &Machine) -> Self {
+        let top = repository_of(root).unwrap_or(root);
+        let folders: Vec<&Path> = root.ancestors().take_while(|dir| dir.starts_with(top)).collect();
+        let with_rule: Vec<_> =
+            folders.iter().filter(|dir| has_rule(&dir.join(".codex"))).collect();
+        if with_rule.iter().any(|dir| is_trusted(dir, machine)) {
+            Self::Current
+        } else if machine.codex_home.as_deref().is_some_and(has_rule) {
+            Self::Home
+        } else if !with_rule.is_empty() {
+            Self::Untrusted
+        } else if folders.iter().any(|dir| dir.join(RULE_PATH).exists()) {
+            Self::EditedOut
+        } else {
+            Self::Missing
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Current => "current",
+            Self::Home => "home",
+            Self::Untrusted => "untrusted",
+            Self::EditedOut => "edited-out",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+pub struct Codex {
+    pub verdict: Verdict,
+    /// Copies of the layer that Codex's `/import` made, which nothing updates.
+    pub imported: Vec<String>,
+    init_command: String,
+}
+
+impl Codex {
+    /// `None` where Codex is not in use.
+    pub fn of(root: &Path, machine: &Machine) -> Option<Self> {
+        let imported = imported(root);
+        let is_in_use = Choice::current(root).has(Host::Codex)
+            || Host::Codex.is_found(root)
+            || machine.caller == Some(Caller::Codex)
+            || !imported.is_empty();
+        is_in_use.then(|| Self {
+            verdict: Verdict::of(root, machine),
+            imported,
+            init_command: init_command(root),
+        })
+    }
+
+    pub fn line(&self) -> String {
+        let init = &self.init_command;
+        let detail = match self.verdict {
+            Verdict::Current => "the project's rule lets echolot out of the sandbox".to_owned(),
+            Verdict::Home => {
+                "a rule in Codex's home lets echolot out of the sandbox in every project".to_owned()
+            }
+            Verdict::Untrusted => format!(
+                "Codex loads the rule only in a trusted project; trust this one, or copy {RULE_PATH} to rules/ in Codex's home"
+            ),
+            Verdict::EditedOut => format!(
+                "{RULE_PATH} no longer allows echolot; `{init} --all`, run outside the sandbox, restores it and every other edited file"
+            ),
+            Verdict::Missing => {
+                format!("no rule lets echolot out of the sandbox; run `{init}` outside it")
+            }
+        };
+        let mut line = format!(
+            "{}: {detail}; only device commands (collect, scan) need that",
+            self.verdict.word()
+        );
+        if !self.imported.is_empty() {
+            line += &format!(
+                "; copies left by /import: {} (`echolot doctor` names them)",
+                self.imported.len()
+            );
+        }
+        line
+    }
+}
+
+/// The init that adds the rule. `--for` replaces the choice, so it repeats the other agents.
+pub(crate) fn init_command(root: &Path) -> String {
+    let mut others = Choice::current(root).hosts;
+    if Choice::saved(root).is_none() {
+        others.remove(&Host::Claude);
+        others.insert(Host::Agents);
+    }
+    init_command_for(others)
+}
+
+pub(crate) fn init_command_for(mut others: Hosts) -> String {
+    others.remove(&Host::Codex);
+    let mut keys = hosts::keys(&others);
+    keys.push(Host::Codex.key());
+    format!("echolot init --for {}", keys.join(","))
+}
+
+fn has_rule(codex_dir: &Path) -> bool {
+    let files = entries(&codex_dir.join("rules")).into_iter();
+    let mut files = files.filter(|path| path.extension().is_some_and(|end| end == "rules"));
+    files.any(|path| fs::read_to_string(path).is_ok_and(|rules| rule::allows_echolot(&rules)))
+}
+
+fn imported(root: &Path) -> Vec<String> {
+    let is_copy = |dir: &Path| {
+        let name = dir.file_name().unwrap_or_default().to_string_lossy();
+        (name == "echolot" || name.starts_with("source-command-echolot-"))
+            && dir.join("SKILL.md").exists()
+    };
+    let skills = entries(&root.join(".agents/skills")).into_iter().filter(|dir| is_copy(dir));
+    let agent = Some(root.join(".codex/agents/perf-hunter.toml")).filter(|file| file.exists());
+    skills.chain(agent).map(|path| Project::at(root).relative(&path)).collect()
+}

@@ -1,0 +1,62 @@
+//! What a private install asks of git.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::codex::repository_of;
+
+/// Everything that init can write lies under one of these.
+const TARGETS: [&str; 6] = [".claude", ".codex", ".cursor", ".github", "AGENTS.md", "GEMINI.md"];
+
+#[derive(Debug)]
+pub struct Repository {
+    /// The project from the repository's top: empty, or ending in `/`.
+    pub prefix: String,
+    /// Shared by all the worktrees of a clone.
+    pub exclude_file: PathBuf,
+    root: PathBuf,
+    tracked: HashSet<String>,
+}
+
+impl Repository {
+    /// `None` outside a repository. The error is what git said.
+    pub fn around(root: &Path) -> Result<Option<Self>, String> {
+        let places = match git(root, &["rev-parse", "--show-prefix", "--git-path", "info/exclude"])
+        {
+            Err(_) if repository_of(root).is_none() => return Ok(None),
+            answer => answer?,
+        };
+        let (prefix, exclude_file) =
+            places.trim_end().split_once('\n').ok_or("`git rev-parse` named no exclude file")?;
+        let tracked = git(root, &[&["ls-files", "-z", "--"], &TARGETS[..]].concat())?;
+        Ok(Some(Self {
+            prefix: prefix.to_owned(),
+            exclude_file: echolot_project::absolute(&root.join(exclude_file)),
+            root: root.to_owned(),
+            tracked: tracked.split('\0').map(str::to_owned).collect(),
+        }))
+    }
+
+    /// A write through a symlink could reach a tracked file, so an indirect path counts as one.
+    pub fn tracks(&self, path: &str) -> bool {
+        self.tracked.contains(path)
+            || Path::new(path)
+                .ancestors()
+                .any(|step| step != Path::new("") && self.root.join(step).is_symlink())
+    }
+}
+
+fn git(dir: &Path, args: &[&str]) -> Result<String, String> {
+    let ran = Command::new("git").current_dir(dir).args(args).stdin(Stdio::null()).output();
+    let output = ran.map_err(|error| format!("git could not be run: {error}"))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(format!(
+            "`git {}` failed: {}",
+            args[0],
+            said.lines().next().unwrap_or("it gave no reason")
+        ));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,212 @@
+//! `echolot init`: brings a project's agent files up to date without damaging what a team wrote.
+//!
+//! Each step looks at the disk and changes only what differs, and each file is replaced whole, so
+//! a second run changes nothing and the run after a killed one finishes its job.
+
+pub(crate) mod git;
+mod ignore;
+mod journal;
+mod steps;
+
+use std::path::Path;
+
+use echolot_project::stamp::Stamp;
+use echolot_project::{WriteError, Writer};
+use echolot_text::inert;
+
+use self::git::Repository;
+pub use self::journal::{Action, Entry, Journal};
+use crate::codex;
+use crate::hosts::{self, Choice, Host, Hosts};
+use crate::layer::{Layer, Verdict};
+use crate::machine::{Caller, Machine};
+
+pub struct Request {
+    pub hosts: Hosts,
+    /// `None` leaves it as it was saved.
+    pub private: Option<bool>,
+    /// Also replace the files that were edited, keeping copies.
+    pub overwrite: bool,
+}
+
+pub struct Installed {
+    pub choice: Choice,
+    pub journal: Journal,
+}
+
+/// Nothing has been installed.
+#[derive(Debug, thiserror::Error)]
+pub enum InstallError {
+    /// Holds the layer line.
+    #[error("layer: {0}")]
+    Newer(String),
+    #[error(
+        "a private install must know which files git tracks, and {0}; mend that, or run `echolot init --shared`"
+    )]
+    Git(String),
+    #[error("{0}")]
+    Write(String),
+}
+
+pub fn install(
+    root: &Path,
+    request: Request,
+    machine: &Machine,
+) -> Result<Installed, InstallError> {
+    let root = &echolot_project::absolute(root);
+    let before = Layer::of(root);
+    if before.verdict() == Verdict::Newer {
+        return Err(InstallError::Newer(before.line()));
+    }
+    let wants_private = request.private.unwrap_or(before.choice.private);
+    let repository = match (wants_private, request.private) {
+        (true, _) => Repository::around(root).map_err(InstallError::Git)?,
+        (false, Some(_)) => Repository::around(root).ok().flatten(),
+        (false, None) => None,
+    };
+    let mut installer = Installer {
+        root,
+        machine,
+        writer: Writer::new(root),
+        choice: Choice { hosts: request.hosts, private: wants_private && repository.is_some() },
+        overwrite: request.overwrite,
+        repository,
+        backups: format!(".echolot/overwritten/{}", Stamp::now().local("%Y%m%d-%H%M%S")),
+        journal: Journal::default(),
+    };
+    if wants_private && !installer.choice.private {
+        installer.journal.note(
+            "This is not a git repository, so there is nothing to hide from: installing normally.",
+        );
+    }
+    installer.run()?;
+    Ok(Installed { choice: installer.choice, journal: installer.journal })
+}
+
+struct Installer<'a> {
+    root: &'a Path,
+    machine: &'a Machine,
+    writer: Writer,
+    choice: Choice,
+    overwrite: bool,
+    /// Known for a private install, and for one that is being handed back.
+    repository: Option<Repository>,
+    backups: String,
+    journal: Journal,
+}
+
+impl Installer<'_> {
+    fn run(&mut self) -> Result<(), InstallError> {
+        // Hiding comes first, so that git never sees a file of a private install.
+        self.update_exclude_file().map_err(|error| InstallError::Write(self.explain(&error)))?;
+        match self.choice.save(self.root) {
+            Err(error @ WriteError::LeavesProject { .. }) => {
+                self.fail(".echolot/hosts.json", &error)
+            }
+            saved => saved.map_err(|error| InstallError::Write(self.explain(&error)))?,
+        }
+        if !self.choice.private {
+            self.update_gitignore();
+        }
+        if self.choice.has(Host::Claude) {
+            self.update_layer();
+        }
+        for host in self.choice.hosts.clone() {
+            self.update_pointer(host);
+        }
+        if self.choice.has(Host::Codex) {
+            self.update_rule();
+        }
+        Ok(())
+    }
+
+    fn is_tracked(&self, path: &str) -> bool {
+        self.choice.private
+            && self.repository.as_ref().is_some_and(|repository| repository.tracks(path))
+    }
+
+    /// Writes a file and says so. False if it was not written, which is said too.
+    fn put(&mut self, action: Action, path: &str, bytes: &[u8], note: &str) -> bool {
+        let written = self.write(path, bytes);
+        if written {
+            self.journal.file(action, path, note);
+        }
+        written
+    }
+
+    fn write(&mut self, path: &str, bytes: &[u8]) -> bool {
+        self.may_change(path)
+            && self.writer.write(path, bytes).map_err(|error| self.fail(path, &error)).is_ok()
+    }
+
+    fn may_change(&mut self, path: &str) -> bool {
+        match self.writer.resolve(path) {
+            Err(error) => self.fail(path, &error),
+            Ok(_) if self.is_tracked(path) => self.journal.file(
+                Action::Skipped,
+                path,
+                "git tracks it, so a private install leaves it alone",
+            ),
+            Ok(_) => return true,
+        }
+        false
+    }
+
+    /// Keeps an edited file, or under `--all` replaces it once a copy is safe.
+    fn settle_edit(&mut self, path: &str, text: &str, why: &str) -> bool {
+        if !self.overwrite {
+            self.journal.file(Action::Kept, path, format!("{why}; --all overwrites it"));
+            return false;
+        }
+        if !self.may_change(path) {
+            return false;
+        }
+        let Some(edited) = self.read(path) else { return false };
+        let mut copy = format!("{}/{path}", self.backups);
+        while self.root.join(&copy).exists() {
+            copy += ".again";
+        }
+        self.write(&copy, &edited)
+            && self.put(Action::Overwritten, path, text.as_bytes(), &format!("yours is in {copy}"))
+    }
+
+    /// Empty if the file is missing; `None`, and said so, if it cannot be read.
+    fn read(&mut self, path: &str) -> Option<Vec<u8>> {
+        match std::fs::read(self.root.join(path)) {
+            Err(error) if self.root.join(path).exists() => {
+                self.journal.file(Action::Skipped, path, format!("cannot be read: {error}"));
+                None
+            }
+            read => Some(read.unwrap_or_default()),
+        }
+    }
+
+    fn fail(&mut self, path: &str, error: &WriteError) {
+        let action = if matches!(error, WriteError::LeavesProject { .. }) {
+            Action::Skipped
+        } else {
+            Action::Failed
+        };
+        self.journal.file(action, path, self.explain(error));
+    }
+
+    fn explain(&self, error: &WriteError) -> String {
+        let reason = inert::line(&error.to_string()).into_owned();
+        let private = if self.choice.private { " --private" } else { "" };
+        match self.machine.caller {
+            Some(Caller::Codex) if error.is_denied() => {
+                let command = codex::init_command_for(self.choice.hosts.clone());
+                format!(
+                    "{reason}. Codex's sandbox keeps .codex/, .agents/ and .git/ read-only; run `{command}{private}` outside it"
+                )
+            }
+            Some(Caller::Cursor) if error.is_denied() => {
+                let list = hosts::keys(&self.choice.hosts).join(",");
+                format!(
+                    "{reason}. Cursor's sandbox denies it; run `echolot init --for {list}{private}` outside it"
+                )
+            }
+            _ => reason,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What the user's machine says about the agent clients: their homes, and who runs this command.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use echolot_project::read_json;
+use serde_json::Value as Json;
+
+use crate::codex;
+
+/// The default is a machine with no client on it, which is what the self-check works against.
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    pub home: Option<PathBuf>,
+    pub codex_home: Option<PathBuf>,
+    pub claude_config_dir: Option<PathBuf>,
+    pub caller: Option<Caller>,
+}
+
+/// The client that started this command. It names the client and proves no sandbox: Codex sets
+/// its variables on the commands that it lets out, too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Codex,
+    Cursor,
+}
+
+impl Machine {
+    pub fn from_env() -> Self {
+        let var = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let home = env::home_dir();
+        let in_codex = var("CODEX_SANDBOX").is_some()
+            || var("CODEX_SANDBOX_NETWORK_DISABLED").is_some_and(|value| value == "1");
+        Self {
+            codex_home: var("CODEX_HOME")
+                .map(PathBuf::from)
+                .or_else(|| Some(home.as_ref()?.join(".codex"))),
+            claude_config_dir: var("CLAUDE_CONFIG_DIR").map(PathBuf::from),
+            caller: in_codex
+                .then_some(Caller::Codex)
+                .or(var("CURSOR_SANDBOX").map(|_| Caller::Cursor)),
+            home,
+        }
+    }
+
+    /// Until Claude Code trusts a workspace, it ignores the permissions in its `settings.json`.
+    pub fn claude_trusts(&self, root: &Path) -> bool {
+        let dir = self.claude_config_dir.as_ref().or(self.home.as_ref());
+        let state: Json =
+            dir.and_then(|dir| read_json(&dir.join(".claude.json"))).unwrap_or_default();
+        let real = root.canonicalize().unwrap_or_default();
+        let accepted = |(path, entry): (&String, &Json)| {
+            entry["hasTrustDialogAccepted"] == true
+                && (root.starts_with(path) || real.starts_with(path))
+        };
+        state["projects"].as_object().is_some_and(|projects| projects.iter().any(accepted))
+    }
+
+    /// Whether Claude Code has echolot's plugin installed and enabled.
+    pub fn claude_has_plugin(&self) -> bool {
+        let dir =
+            self.claude_config_dir.clone().or_else(|| Some(self.home.as_ref()?.join(".claude")));
+        let read = |file: &str| {
+            dir.as_ref().and_then(|dir| read_json::<Json>(&dir.join(file))).unwrap_or_default()
+        };
+        let (installed, settings) = (read("plugins/installed_plugins.json"), read("settings.json"));
+        let mut keys =
+            installed["plugins"].as_object().into_iter().flat_map(|plugins| plugins.keys());
+        keys.any(|key| key.starts_with("echolot@") && settings["enabledPlugins"][key] == true)
+    }
+
+    /// What to tell the user when a sandbox kept adb from its server.
+    pub fn adb_refusal(&self, root: &Path) -> String {
+        let codex = || {
+            match codex::Verdict::of(root, self) {
+            codex::Verdict::Untrusted => "echolot's rule is there, but Codex does not trust this project: trust it and start a new session, or approve the command".to_owned(),
+            codex::Verdict::Current | codex::Verdict::Home => "echolot's rule is there, so either the line did not start with the bare word `echolot`, or it had a glob, pipe, redirection or `cd`, or this session began before the rule: run the command alone on its line, else start a new session".to_owned(),
+            _ => format!("approve the command, or install the rule by running `{}` outside the sandbox", codex::init_command(root)),
+        }
+        };
+        let way_out = match self.caller {
+            Some(Caller::Codex) => format!("In Codex, {}", codex()),
+            Some(Caller::Cursor) => {
+                "In Cursor, approve the command or add `echolot` to its allowlist".to_owned()
+            }
+            None => format!(
+                "In Codex, {}. In Claude Code, add \"echolot *\" to `sandbox.excludedCommands`",
+                codex()
+            ),
+        };
+        format!("a sandbox keeps adb from its server on localhost:5037. {way_out}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use echolot_project::Writer;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn trust_in_a_directory_covers_those_below_it() {
+        let home = tempfile::tempdir().unwrap();
+        let machine = Machine { home: Some(home.path().to_owned()), ..Machine::default() };
+        let state = json!({"projects": {"/a": {"hasTrustDialogAccepted": true}, "/b": {}}});
+        Writer::new(home.path()).write(".claude.json", state.to_string()).unwrap();
+        assert_eq!(
+            ["/a/app", "/ab", "/b"].map(|root| machine.claude_trusts(root.as_ref())),
+            [true, false, false]
+        );
+    }
+
+    #[test]
+    fn a_refusal_gives_the_callers_own_way_out() {
+        let root = tempfile::tempdir().unwrap();
+        let advice = |caller| Machine { caller, ..Machine::default() }.adb_refusal(root.path());
+        assert!(advice(Some(Caller::Codex)).contains("`echolot init --for agents,codex`"));
+        assert!(!advice(Some(Caller::Cursor)).contains("Codex"));
+        assert!(advice(None).contains("sandbox.excludedCommands"));
+    }
+}
