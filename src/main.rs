@@ -23,7 +23,9 @@ fn main() -> ExitCode {
     interrupt::handle(call.clone());
     report_panics(call.clone());
     let exit = match cli::Cli::try_parse() {
-        Ok(cli) => panic::catch_unwind(AssertUnwindSafe(|| run(cli, &mut call))).unwrap_or(Exit::Failed),
+        Ok(cli) => {
+            panic::catch_unwind(AssertUnwindSafe(|| run(cli, &mut call))).unwrap_or(Exit::Failed)
+        }
         Err(refusal) if refusal.use_stderr() => {
             let reason = refusal.render().to_string();
             terminal::note(reason.trim_end());
@@ -32,7 +34,9 @@ fn main() -> ExitCode {
         }
         // Help and the version are look-ups, which the log leaves out.
         Err(help) => {
-            let exit = help.print().map_or_else(|error| terminal::write_failure(error).exit(), |()| Exit::Done);
+            let exit = help
+                .print()
+                .map_or_else(|error| terminal::write_failure(error).exit(), |()| Exit::Done);
             return ExitCode::from(exit as u8);
         }
     };
