@@ -1,0 +1,22 @@
+//! What the reader accepts at most. Each limit lies far above real recordings.
+
+/// Containers within containers, such as a gzip in a zip.
+pub const NESTING: usize = 8;
+/// Bytes unpacked from one file, all containers and compressed packets together.
+pub const UNPACKED_BYTES: u64 = 16 << 30;
+/// How many times its own size a file may unpack to. Traces reach about 20.
+pub const UNPACKED_RATIO: u64 = 200;
+/// What any file may unpack to, however small it is.
+pub const UNPACKED_FLOOR: u64 = 256 << 20;
+/// Entries of all archives in one file.
+pub const ARCHIVE_ENTRIES: usize = 10_000;
+/// Recordings in one file.
+pub const RECORDINGS: usize = 64;
+/// Bytes of one packet; Perfetto cannot write a larger one.
+pub const PACKET_BYTES: u64 = 256 << 20;
+/// Bytes kept of a name.
+pub const NAME_BYTES: usize = 64 << 10;
+/// Slices open at once on one track.
+pub const SLICE_DEPTH: usize = 512;
+/// CPUs of a device.
+pub const CPUS: u64 = 1024;

@@ -1,0 +1,132 @@
+//! Everything that a trace lacks or that the reader left out, counted by kind.
+
+use std::collections::BTreeMap;
+
+use crate::Ns;
+
+#[derive(Clone, Debug)]
+pub struct Loss {
+    pub kind: LossKind,
+    pub count: u64,
+    /// The stretches of trace time that may lack events, in order and apart; empty where that
+    /// cannot be told.
+    pub spans: Vec<(Ns, Ns)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The file is cut off, or packets or events in it do not decode.
+    Damage,
+    /// The device lost events (kernel overrun, wrapped or full buffer): matters where `spans` touch.
+    Gap,
+    /// Normal in healthy traces: an end without a begin, early data dropped, bytes at shutdown.
+    Harmless,
+}
+
+const COPY_AGAIN: &str = "Copy the file from the device again, or record a new trace.";
+const KERNEL_BUFFER: &str = "Raise `buffer_size_kb` in the ftrace config, or record fewer events.";
+const TRACE_BUFFER: &str = "Raise the buffer's `size_kb`, or record a shorter trace.";
+const NOTHING: &str = "Nothing needs to be done.";
+
+macro_rules! loss_kinds {
+    ($($kind:ident: $severity:ident, $id:literal, $counts:literal, $fix:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum LossKind {
+            $(#[doc = concat!("Counts ", $counts, ".")] $kind,)*
+        }
+
+        impl LossKind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            /// A stable snake_case name.
+            pub fn id(self) -> &'static str {
+                match self { $(Self::$kind => $id,)* }
+            }
+
+            /// What `count` counts, as a plural phrase for people.
+            pub fn describe(self) -> &'static str {
+                match self { $(Self::$kind => $counts,)* }
+            }
+
+            /// What to do about it, in one sentence.
+            pub fn fix(self) -> &'static str {
+                match self { $(Self::$kind => $fix,)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$kind => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+loss_kinds! {
+    CutOff: Damage, "cut_off", "places where the file is cut off",
+        "Let the recording finish before you copy it, or copy it again.";
+    BrokenCompression: Damage, "broken_compression", "compressed streams that are corrupt", COPY_AGAIN;
+    BrokenPacket: Damage, "broken_packet", "packets that do not decode", COPY_AGAIN;
+    BrokenEvent: Damage, "broken_event", "events that do not decode", COPY_AGAIN;
+    UnknownClock: Damage, "unknown_clock", "events on a clock that the trace does not define", COPY_AGAIN;
+
+    KernelOverrun: Gap, "kernel_overrun", "overruns of the kernel's event buffers", KERNEL_BUFFER;
+    KernelDropped: Gap, "kernel_dropped", "events that the kernel dropped", KERNEL_BUFFER;
+    BufferWrapped: Gap, "buffer_wrapped", "chunks overwritten when the trace buffer wrapped", TRACE_BUFFER;
+    BufferFull: Gap, "buffer_full", "chunks discarded when the trace buffer was full", TRACE_BUFFER;
+    PacketsDropped: Gap, "packets_dropped", "places where the device dropped packets", TRACE_BUFFER;
+    PacketWithoutState: Gap, "packet_without_state", "packets whose names and clock were in lost packets",
+        "Raise the buffer's `size_kb`, or set `incremental_state_config.clear_period_ms`.";
+
+    SideBufferLoss: Harmless, "side_buffer_loss", "chunks lost from a buffer without timeline data", TRACE_BUFFER;
+    ServiceOddity: Harmless, "service_oddity", "chunks or flushes that the tracing service gave up on", NOTHING;
+    SampleLost: Harmless, "sample_lost", "callstack samples that the sampler lost", "Sample at a lower frequency.";
+    UnresolvedStack: Harmless, "unresolved_stack", "samples whose callstack is not in the trace", TRACE_BUFFER;
+    EarlyEvent: Harmless, "early_event", "events from before every CPU was recording", NOTHING;
+    EndWithoutBegin: Harmless, "end_without_begin", "slice ends whose begin is not in the trace", NOTHING;
+    SliceTooDeep: Harmless, "slice_too_deep", "slices nested more than 512 deep",
+        "End every section that the app begins.";
+    StateEndLost: Harmless, "state_end_lost", "thread states whose end is not in the trace", KERNEL_BUFFER;
+    UnreadMark: Harmless, "unread_mark", "trace marks that follow no atrace rule", NOTHING;
+    IncompleteFrame: Harmless, "incomplete_frame", "frame timeline events without an id or a usable time", NOTHING;
+    StrayLine: Harmless, "stray_line", "text lines that are no events", NOTHING;
+    StrayMember: Harmless, "stray_member", "archive members that are no traces", NOTHING;
+}
+
+/// Losses while they are being counted.
+#[derive(Default)]
+pub(crate) struct Losses(BTreeMap<LossKind, Loss>);
+
+impl Losses {
+    pub fn note(&mut self, kind: LossKind) {
+        self.add(kind, 1, None);
+    }
+
+    pub fn add(&mut self, kind: LossKind, count: u64, spans: impl IntoIterator<Item = (Ns, Ns)>) {
+        if count > 0 {
+            let loss = self.0.entry(kind).or_insert(Loss { kind, count: 0, spans: Vec::new() });
+            loss.count = loss.count.saturating_add(count);
+            loss.spans.extend(spans);
+        }
+    }
+
+    pub fn absorb(&mut self, other: Losses) {
+        other.0.into_values().for_each(|loss| self.add(loss.kind, loss.count, loss.spans));
+    }
+
+    /// Joins overlapping spans, and ends those that are open on one side at the trace's bounds.
+    pub fn finish(self, start: Ns, end: Ns) -> Vec<Loss> {
+        let tidy = |mut loss: Loss| {
+            for (from, to) in &mut loss.spans {
+                *from = if *from == Ns::MIN { start.min(*to) } else { *from };
+                *to = if *to == Ns::MAX { end } else { *to }.max(*from);
+            }
+            loss.spans.sort_unstable();
+            loss.spans.dedup_by(|next, span| {
+                let overlaps = next.0 <= span.1;
+                span.1 = if overlaps { span.1.max(next.1) } else { span.1 };
+                overlaps
+            });
+            loss
+        };
+        self.0.into_values().map(tidy).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! Every string of a trace, stored once.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::{NameId, limits};
+
+#[derive(Default)]
+pub struct Names {
+    text: String,
+    /// Where each name lies in `text`.
+    spans: Vec<(usize, usize)>,
+    ids: HashTable<NameId>,
+    hasher: RandomState,
+}
+
+impl Names {
+    #[inline]
+    pub fn get(&self, id: NameId) -> &str {
+        let (start, end) = self.spans[id.index()];
+        &self.text[start..end]
+    }
+
+    pub fn find(&self, text: &str) -> Option<NameId> {
+        self.find_bytes(text.as_bytes())
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (NameId, &str)> {
+        (0..self.len()).map(NameId::from_index).map(|id| (id, self.get(id)))
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.text.clear();
+        self.spans.clear();
+        self.ids.clear();
+    }
+
+    #[inline]
+    fn find_bytes(&self, bytes: &[u8]) -> Option<NameId> {
+        let is_same = |id: &NameId| {
+            let (start, end) = self.spans[id.index()];
+            self.text.as_bytes()[start..end] == *bytes
+        };
+        self.ids.find(hash(&self.hasher, bytes), is_same).copied()
+    }
+
+    fn insert(&mut self, name: &str) -> NameId {
+        let id = NameId::from_index(self.len());
+        self.spans.push((self.text.len(), self.text.len() + name.len()));
+        self.text.push_str(name);
+        let rehash = |id: &NameId| {
+            let (start, end) = self.spans[id.index()];
+            hash(&self.hasher, &self.text.as_bytes()[start..end])
+        };
+        self.ids.insert_unique(hash(&self.hasher, name.as_bytes()), id, rehash);
+        id
+    }
+}
+
+#[inline]
+fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+pub(crate) trait Intern {
+    /// The id of a name. Bytes that are not UTF-8 are left out, and a huge name is cut.
+    fn id(&mut self, name: &[u8]) -> NameId;
+}
+
+impl Intern for Names {
+    fn id(&mut self, name: &[u8]) -> NameId {
+        let name = &name[..name.len().min(limits::NAME_BYTES)];
+        self.find_bytes(name).unwrap_or_else(|| match str::from_utf8(name) {
+            Ok(name) => self.insert(name),
+            Err(_) => {
+                let valid: String = name.utf8_chunks().map(|chunk| chunk.valid()).collect();
+                self.id(valid.as_bytes())
+            }
+        })
+    }
+}
+
+/// Interns without a lock while other threads do the same: a name that `shared` lacks goes into
+/// `fresh`, and gets a provisional id that counts on from `shared`'s last.
+pub(crate) struct Overlay<'a> {
+    pub shared: &'a Names,
+    pub fresh: &'a mut Names,
+}
+
+impl Intern for Overlay<'_> {
+    #[inline]
+    fn id(&mut self, name: &[u8]) -> NameId {
+        let known = self.shared.find_bytes(name);
+        known.unwrap_or_else(|| NameId::from_index(self.shared.len() + self.fresh.id(name).index()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_text_has_one_id() {
+        let mut names = Names::default();
+        let ids: Vec<_> = (0..1000).map(|n| names.id(format!("name {n}").as_bytes())).collect();
+        assert_eq!(names.id(b"name\xff 7"), ids[7]);
+        assert_eq!(names.find("name 999"), Some(ids[999]));
+        assert_eq!((names.len(), names.get(ids[3]), names.find("name")), (1000, "name 3", None));
+    }
+
+    #[test]
+    fn a_huge_name_is_cut_between_characters() {
+        let mut names = Names::default();
+        let id = names.id("€".repeat(limits::NAME_BYTES).as_bytes());
+        assert_eq!(names.get(id), "€".repeat(limits::NAME_BYTES / 3));
+    }
+}

@@ -1,0 +1,112 @@
+//! The rows of the tables that are plain vectors.
+
+use crate::{NameId, Ns, ProcessId, SliceId, Slices, StackId, States, ThreadId};
+
+pub struct Process {
+    pub pid: u32,
+    pub name: Option<NameId>,
+    pub uid: Option<u32>,
+    /// From the package list, by uid.
+    pub package: Option<NameId>,
+    pub start: Option<Ns>,
+    /// In id order.
+    pub threads: Vec<ThreadId>,
+}
+
+pub struct Thread {
+    pub tid: u32,
+    pub name: Option<NameId>,
+    pub process: Option<ProcessId>,
+    pub slices: Slices,
+    pub states: States,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct AsyncSlice {
+    pub process: ProcessId,
+    pub ts: Ns,
+    pub dur: Option<Ns>,
+    pub name: NameId,
+    /// An index into `Trace::async_slices`.
+    pub parent: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BinderCall {
+    pub client: ThreadId,
+    pub client_slice: SliceId,
+    pub server: ThreadId,
+    pub server_slice: SliceId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameKind {
+    Expected,
+    Actual,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub process: ProcessId,
+    pub kind: FrameKind,
+    pub ts: Ns,
+    pub dur: Option<Ns>,
+    pub token: i64,
+    /// An app's frame on one layer, rather than SurfaceFlinger's on the display.
+    pub is_surface: bool,
+    pub layer: Option<NameId>,
+    /// The raw bit set; 0 on expected frames.
+    pub jank_bits: u32,
+    /// `trace_processor`'s texts; actual frames only.
+    pub jank_type: Option<NameId>,
+    pub jank_tag: Option<NameId>,
+    pub present_type: Option<NameId>,
+}
+
+pub struct Counter {
+    pub track: CounterTrack,
+    /// In time order, with `values` alongside.
+    pub ts: Vec<Ns>,
+    pub values: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CounterTrack {
+    /// kHz.
+    CpuFrequency {
+        cpu: u16,
+    },
+    /// Millidegrees Celsius; the zone's own name.
+    Temperature {
+        zone: NameId,
+    },
+    CoolingDevice {
+        device: NameId,
+    },
+    /// Bytes.
+    MemAvailable,
+    MajorFaults,
+    /// An atrace or SDK counter.
+    Process {
+        process: ProcessId,
+        name: NameId,
+    },
+    /// Every other global counter, by `trace_processor`'s name.
+    Global {
+        name: NameId,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub ts: Ns,
+    pub thread: ThreadId,
+    pub stack: Option<StackId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StackFrame {
+    /// `None` if nameless.
+    pub function: Option<NameId>,
+    pub mapping: Option<NameId>,
+}

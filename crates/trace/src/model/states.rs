@@ -1,0 +1,253 @@
+//! The scheduler states of one thread.
+
+use std::fmt::{self, Write};
+
+use crate::{NameId, Ns, ThreadId};
+
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    pub ts: Ns,
+    /// `None` while open: the last state, or one whose end was lost.
+    pub dur: Option<Ns>,
+    pub state: TaskState,
+    /// When running.
+    pub cpu: Option<u16>,
+    pub io_wait: Option<bool>,
+    pub blocked_function: Option<NameId>,
+    /// On the runnable state that a wakeup opened. May be the idle thread (tid 0).
+    pub waker: Option<ThreadId>,
+    /// As `trace_processor` has it: known for compact wakings only.
+    pub irq_context: Option<bool>,
+    /// The wakeup came from an interrupt by any evidence, plain events' and text lines' flags too.
+    pub woken_by_interrupt: bool,
+}
+
+/// Ordered by start.
+#[derive(Default)]
+pub struct States(Vec<Row>);
+
+/// A state ends where the next begins, so a row needs no duration.
+#[derive(Clone, Copy)]
+struct Row {
+    ts: Ns,
+    /// The CPU, the waker or the blocked function: `state` and `flags` tell which.
+    detail: u32,
+    state: TaskState,
+    flags: u8,
+}
+
+const CLOSED: u8 = 1;
+const HAS_REASON: u8 = 1 << 1;
+const IO_WAIT: u8 = 1 << 2;
+const HAS_FUNCTION: u8 = 1 << 3;
+const HAS_WAKER: u8 = 1 << 4;
+const BY_INTERRUPT: u8 = 1 << 5;
+const HAS_IRQ_CONTEXT: u8 = 1 << 6;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Wakeup {
+    pub waker: ThreadId,
+    pub interrupt: bool,
+    /// Whether `interrupt` also shows as [`State::irq_context`].
+    pub has_irq_context: bool,
+}
+
+impl States {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> State {
+        let Row { ts, detail, state, flags } = self.0[index];
+        let has = |flag| flags & flag != 0;
+        State {
+            ts,
+            dur: self.0.get(index + 1).filter(|_| has(CLOSED)).map(|next| next.ts - ts),
+            state,
+            cpu: (state == TaskState::RUNNING).then_some(detail as u16),
+            io_wait: has(HAS_REASON).then_some(has(IO_WAIT)),
+            blocked_function: has(HAS_FUNCTION).then_some(NameId::from_index(detail as usize)),
+            waker: has(HAS_WAKER).then_some(ThreadId::from_index(detail as usize)),
+            irq_context: has(HAS_IRQ_CONTEXT).then_some(has(BY_INTERRUPT)),
+            woken_by_interrupt: has(BY_INTERRUPT),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = State> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// How many start before `ts` (a binary search).
+    pub fn count_before(&self, ts: Ns) -> usize {
+        self.0.partition_point(|row| row.ts < ts)
+    }
+
+    pub(crate) fn current(&self) -> Option<TaskState> {
+        self.0.last().map(|row| row.state)
+    }
+
+    /// Ends the last state at the start of the one that is added next.
+    pub(crate) fn close(&mut self) {
+        if let Some(row) = self.0.last_mut() {
+            row.flags |= CLOSED;
+        }
+    }
+
+    pub(crate) fn begin_running(&mut self, ts: Ns, cpu: u16) {
+        self.0.push(Row { ts, detail: cpu.into(), state: TaskState::RUNNING, flags: 0 });
+    }
+
+    pub(crate) fn begin_off_cpu(&mut self, ts: Ns, state: TaskState) {
+        self.0.push(Row { ts, detail: 0, state, flags: 0 });
+    }
+
+    pub(crate) fn begin_woken(&mut self, ts: Ns, wakeup: Wakeup) {
+        let flags = HAS_WAKER
+            | flag_if(wakeup.interrupt, BY_INTERRUPT)
+            | flag_if(wakeup.has_irq_context, HAS_IRQ_CONTEXT);
+        self.0.push(Row {
+            ts,
+            detail: wakeup.waker.index() as u32,
+            state: TaskState::RUNNABLE,
+            flags,
+        });
+    }
+
+    /// Explains the latest blocked state, unless the thread has run since.
+    pub(crate) fn set_blocked_reason(&mut self, io_wait: bool, function: Option<NameId>) {
+        // Runnable states only pile up where events were lost, so a short search will do.
+        let latest = self.0.iter_mut().rev().take(16).find(|row| row.state != TaskState::RUNNABLE);
+        let Some(row) = latest.filter(|row| row.state.is_blocked()) else { return };
+        row.flags = row.flags & !IO_WAIT | HAS_REASON | flag_if(io_wait, IO_WAIT);
+        if let Some(function) = function {
+            row.flags |= HAS_FUNCTION;
+            row.detail = function.index() as u32;
+        }
+    }
+}
+
+fn flag_if(condition: bool, flag: u8) -> u8 {
+    if condition { flag } else { 0 }
+}
+
+/// Major and minor. The meaning of a switch's state bits depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct KernelVersion(pub u32, pub u32);
+
+impl Default for KernelVersion {
+    fn default() -> Self {
+        Self(4, 4)
+    }
+}
+
+/// Displays as `trace_processor` spells it: `Running`, `R`, `R+`, `S`, `DK` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TaskState(u16);
+
+/// The letter of each bit, lowest first.
+const LETTERS: &[u8] = b"SDTtXZPxKWNI";
+
+impl TaskState {
+    pub const RUNNING: Self = Self(0x8000);
+    /// `R`
+    pub const RUNNABLE: Self = Self(0);
+    /// `R+`
+    pub const PREEMPTED: Self = Self(0x4000);
+    /// `S`
+    pub const SLEEPING: Self = Self(1);
+    /// `D`
+    pub const UNINTERRUPTIBLE: Self = Self(2);
+    /// `DK`
+    pub const KILLABLE: Self = Self(0x102);
+    /// Bits that no kernel defines; displays as nothing.
+    pub const UNKNOWN: Self = Self(0x2000);
+
+    const PARKED: u16 = 0x40;
+    const NO_LOAD: u16 = 0x400;
+    const IDLE: u16 = 0x800;
+
+    /// A wakeup ends this state. That holds for `R+` too.
+    pub(crate) fn is_blocked(self) -> bool {
+        self != Self::RUNNING && self != Self::RUNNABLE
+    }
+
+    #[inline]
+    pub(crate) fn from_kernel(raw: u64, kernel: KernelVersion) -> Self {
+        let raw = raw as u16;
+        let moved = |from: u16, to: u16| if raw & from != 0 { to } else { 0 };
+        let (upper, preempted) = if kernel >= KernelVersion(4, 14) {
+            if raw & 0xfe00 != 0 {
+                return Self::UNKNOWN;
+            }
+            (moved(0x40, Self::PARKED) | moved(0x80, Self::IDLE), 0x100)
+        } else {
+            let dead_killable_waking = (raw & 0x1c0) << 1;
+            let upper = dead_killable_waking | moved(0x200, Self::PARKED) | raw & Self::NO_LOAD;
+            (upper, if kernel >= KernelVersion(4, 8) { 0x1000 } else { 0x800 })
+        };
+        match raw & 0x3f | upper {
+            0 if raw & preempted != 0 => Self::PREEMPTED,
+            bits => Self::from_bits(bits),
+        }
+    }
+
+    /// From ftrace's text, such as `R+` or `D|K`.
+    pub(crate) fn from_letters(text: &[u8]) -> Self {
+        match text {
+            [] => Self::UNKNOWN,
+            b"R+" => Self::PREEMPTED,
+            [b'R', ..] => Self::RUNNABLE,
+            _ => (text.iter().filter(|&&letter| letter != b'|'))
+                .try_fold(0, |bits, letter| {
+                    Some(bits | 1 << LETTERS.iter().position(|l| l == letter)?)
+                })
+                .map_or(Self::UNKNOWN, Self::from_bits),
+        }
+    }
+
+    fn from_bits(bits: u16) -> Self {
+        Self(if bits == Self::UNINTERRUPTIBLE.0 | Self::NO_LOAD { Self::IDLE } else { bits })
+    }
+}
+
+impl fmt::Display for TaskState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::RUNNING => f.write_str("Running"),
+            Self::RUNNABLE => f.write_str("R"),
+            Self::PREEMPTED => f.write_str("R+"),
+            Self(bits) => (LETTERS.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0))
+                .try_for_each(|(_, &letter)| f.write_char(letter.into())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn state_bits_depend_on_the_kernel() {
+        let spell = |raw, major, minor| {
+            TaskState::from_kernel(raw, KernelVersion(major, minor)).to_string()
+        };
+        assert_eq!([spell(0x100, 5, 10), spell(0x80, 5, 10), spell(0x400, 5, 10)], ["R+", "I", ""]);
+        assert_eq!([spell(0x1000, 4, 9), spell(0x82, 4, 9), spell(0x402, 4, 9)], ["R+", "DK", "I"]);
+        assert_eq!(
+            [spell(0x800, 3, 18), spell(0x40, 3, 18), spell(0x200, 3, 18)],
+            ["R+", "x", "P"]
+        );
+    }
+
+    #[test]
+    fn letters_are_read() {
+        assert_eq!(TaskState::from_letters(b"D|K"), TaskState::KILLABLE);
+        assert_eq!(TaskState::from_letters(b"R+"), TaskState::PREEMPTED);
+        assert_eq!(TaskState::from_letters(b"S?"), TaskState::UNKNOWN);
+    }
+}

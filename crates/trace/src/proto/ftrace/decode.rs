@@ -1,0 +1,134 @@
+//! Turns one bundle into records. Many of these run at once, one for each CPU.
+
+use std::io;
+
+use super::{Bundle, Ftrace, PLAIN, Place, QUEUES_PER_CPU, SWITCHES, WAKINGS, running_sums};
+use crate::record::{Event, Record};
+use crate::wire::{self, Decoded, Malformed, Packed};
+use crate::{Intern, LossKind, Losses, NameId, Overlay, TaskState};
+
+/// The bits of an event's flags for a hard and a soft interrupt.
+const IN_INTERRUPT: u64 = 0x18;
+
+pub struct Decoder<'a> {
+    pub ftrace: &'a Ftrace<'a>,
+    pub bundle: &'a Bundle,
+    pub names: Overlay<'a>,
+    pub losses: &'a mut Losses,
+    pub queues: [&'a mut Vec<Record>; QUEUES_PER_CPU],
+}
+
+impl Decoder<'_> {
+    pub fn decode(mut self, place: Place, buffer: &mut Vec<u8>) -> io::Result<()> {
+        let bytes = match place {
+            Place::File(offset) => self.ftrace.file.read(offset, self.bundle.len, buffer)?,
+            Place::Unpacked(offset) => {
+                self.ftrace.unpacked.read(offset, self.bundle.len, buffer)?
+            }
+        };
+        let mut compact: &[u8] = &[];
+        for field in wire::fields(bytes) {
+            let decoded = field.and_then(|field| match field {
+                (2, event) => self.plain_event(event.bytes),
+                (number, value) => {
+                    compact = if number == 4 { value.bytes } else { compact };
+                    Ok(())
+                }
+            });
+            if decoded.is_err() {
+                self.losses.note(LossKind::BrokenEvent);
+            }
+        }
+        if self.compact_events(compact).is_err() {
+            self.losses.note(LossKind::BrokenEvent);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn plain_event(&mut self, mut bytes: &[u8]) -> Decoded<()> {
+        let (mut ts, mut tid, mut flags, mut payload) = (None, None, 0, (0, &[][..]));
+        while !bytes.is_empty() {
+            match wire::field(&mut bytes)? {
+                (1, value) => ts = ts.or(Some(value.i64())),
+                (2, value) => tid = Some(value.u32()),
+                (5, value) => flags = value.int,
+                (number, value) => payload = (number, value.bytes),
+            }
+        }
+        let (ts, tid) = (self.trace_time(ts.ok_or(Malformed)?), tid.ok_or(Malformed)?);
+        let event = match self.is_early(ts) {
+            true => Event::Ignored,
+            false => self.event(payload.0, payload.1, tid, flags & IN_INTERRUPT != 0)?,
+        };
+        self.push(PLAIN, ts, tid, event);
+        Ok(())
+    }
+
+    fn compact_events(&mut self, compact: &[u8]) -> Decoded<()> {
+        let [switch_ts, states, next_tids, comm_indexes, waking_ts, woken_tids, flags] =
+            wire::pick(compact, [1, 2, 3, 6, 7, 8, 12])?.map(|column| column.bytes);
+        let comms: Vec<NameId> =
+            wire::repeated(compact, 5).flatten().map(|comm| self.names.id(comm.bytes)).collect();
+
+        let (mut states, mut next_tids, mut comm_indexes) =
+            (Packed(states), Packed(next_tids), Packed(comm_indexes));
+        for ts in running_sums(switch_ts) {
+            let ts = self.trace_time(ts);
+            let state =
+                TaskState::from_kernel(states.next().ok_or(Malformed)?, self.ftrace.kernel.version);
+            let next = next_tids.next().ok_or(Malformed)? as u32;
+            let next_comm = *comm_indexes
+                .next()
+                .and_then(|index| comms.get(index as usize))
+                .ok_or(Malformed)?;
+            let switch = Event::PackedSwitch { state, next, next_comm, early: self.is_early(ts) };
+            self.push(
+                SWITCHES,
+                ts,
+                0,
+                if ts < self.ftrace.started { Event::Ignored } else { switch },
+            );
+        }
+
+        let (mut woken_tids, mut flags) = (Packed(woken_tids), Packed(flags));
+        for ts in running_sums(waking_ts) {
+            let ts = self.trace_time(ts);
+            let tid = woken_tids.next().ok_or(Malformed)? as u32;
+            let interrupt = flags.next().unwrap_or(0) & IN_INTERRUPT != 0;
+            let event = if self.is_early(ts) {
+                Event::Ignored
+            } else {
+                Event::PackedWaking { tid, interrupt }
+            };
+            self.push(WAKINGS, ts, 0, event);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn trace_time(&self, ts: i64) -> i64 {
+        ts.saturating_add(self.bundle.shift)
+    }
+
+    /// Counts the event if it is.
+    #[inline]
+    fn is_early(&mut self, ts: i64) -> bool {
+        let is_early = ts < self.ftrace.complete_from;
+        if is_early {
+            self.losses.note(LossKind::EarlyEvent);
+        }
+        is_early
+    }
+
+    #[inline]
+    fn push(&mut self, queue: usize, ts: i64, tid: u32, event: Event) {
+        self.queues[queue].push(Record {
+            ts,
+            tid,
+            cpu: self.bundle.cpu,
+            member: self.ftrace.member,
+            event,
+        });
+    }
+}

@@ -1,0 +1,227 @@
+//! Ftrace bundles: where each lies in the file and in time, so that it can be decoded when its
+//! turn comes. The order in the file then plays no part.
+
+mod decode;
+mod events;
+
+use std::collections::BTreeMap;
+
+pub use decode::Decoder;
+
+use super::clocks::{Clock, Clocks};
+use super::sequence::Texts;
+use super::system::Kernel;
+use crate::input::Store;
+use crate::wire::{self, Decoded, Malformed, Packed, Value};
+use crate::{LossKind, Losses, Ns, limits};
+
+/// A CPU has a queue each for compact switches, compact wakings and plain events, in this order.
+pub const QUEUES_PER_CPU: usize = 3;
+const SWITCHES: usize = 0;
+const WAKINGS: usize = 1;
+const PLAIN: usize = 2;
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    File(u64),
+    Unpacked(u64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Bundle {
+    pub cpu: u16,
+    pub len: usize,
+    /// The times of its earliest and latest event.
+    pub extent: Option<(i64, i64)>,
+    feeds: [bool; QUEUES_PER_CPU],
+    follows_overrun: bool,
+    /// Up to when earlier bundles of the CPU reach, lost ones too.
+    previous_end: Option<i64>,
+    clock: Clock,
+    /// What turns its times into trace time.
+    shift: i64,
+    symbols: usize,
+}
+
+impl Bundle {
+    /// `None` for a bundle without a CPU. Damage among the events is the decoder's to count.
+    pub fn survey(
+        bytes: &[u8],
+        sequence: u32,
+        symbols: usize,
+        clocks: &mut Clocks,
+    ) -> Decoded<Option<Self>> {
+        let mut header = [Value::default(); 11];
+        let mut extent = (i64::MAX, i64::MIN);
+        let mut widen = |ts: i64| extent = (extent.0.min(ts), extent.1.max(ts));
+        let (mut feeds, mut rest, mut is_whole) = ([false; QUEUES_PER_CPU], bytes, true);
+        while is_whole && !rest.is_empty() {
+            match wire::field(&mut rest) {
+                Ok((2, event)) => {
+                    feeds[PLAIN] = true;
+                    timestamp_of(event.bytes).into_iter().for_each(&mut widen);
+                }
+                Ok((number @ ..11, value)) => header[number as usize] = value,
+                Ok(_) => {}
+                Err(Malformed) => is_whole = false,
+            }
+        }
+        let [_, cpu, _, overrun, compact, clock, own_now, boot_now, _, last_read, previous_end] =
+            header;
+        for (queue, column) in
+            wire::pick(compact.bytes, [1, 7]).unwrap_or_default().iter().enumerate()
+        {
+            feeds[queue] = !column.bytes.is_empty();
+            running_sums(column.bytes).for_each(&mut widen);
+        }
+        if !cpu.present && is_whole {
+            return Ok(None);
+        }
+        let clock = match clock.int {
+            0 => Clock::BOOT,
+            2 | 3 => Clock::of_ftrace(sequence),
+            4 => Clock::MONOTONIC_RAW,
+            _ => return Err(Malformed),
+        };
+        if own_now.present && boot_now.present {
+            clocks.relate(&[(clock, own_now.i64()), (Clock::BOOT, boot_now.i64())]);
+        }
+        Ok(Some(Self {
+            cpu: cpu.get().filter(|cpu| cpu.int < limits::CPUS).ok_or(Malformed)?.int as u16,
+            len: bytes.len(),
+            extent: (extent.0 <= extent.1).then_some(extent),
+            feeds,
+            follows_overrun: overrun.is_set(),
+            previous_end: previous_end.get().or(last_read.get()).map(Value::i64),
+            clock,
+            shift: 0,
+            symbols,
+        }))
+    }
+}
+
+/// The timestamp of a plain event, which is nearly always its first field.
+#[inline(always)]
+fn timestamp_of(mut event: &[u8]) -> Option<i64> {
+    loop {
+        if let (1, ts) = wire::field(&mut event).ok()? {
+            return Some(ts.i64());
+        }
+    }
+}
+
+/// The times in a column of deltas.
+fn running_sums(column: &[u8]) -> impl Iterator<Item = i64> {
+    Packed(column).scan(0i64, |sum, delta| {
+        *sum = sum.wrapping_add(delta as i64);
+        Some(*sum)
+    })
+}
+
+/// The bundles of a recording while it is being scanned.
+#[derive(Default)]
+pub struct BundleIndex {
+    pub symbols: Vec<Texts>,
+    bundles: Vec<(Bundle, Place)>,
+}
+
+impl BundleIndex {
+    pub fn add(&mut self, bundle: Bundle, place: Place) {
+        self.bundles.push((bundle, place));
+    }
+
+    pub fn finish<'a>(
+        self,
+        file: Store<'a>,
+        unpacked: Store<'a>,
+        member: u8,
+        kernel: Kernel,
+    ) -> Ftrace<'a> {
+        let Self { symbols, bundles } = self;
+        Ftrace { bundles, file, unpacked, member, kernel, symbols, started: 0, complete_from: 0 }
+    }
+}
+
+/// The ftrace data of one recording.
+pub struct Ftrace<'a> {
+    /// In file order.
+    pub bundles: Vec<(Bundle, Place)>,
+    file: Store<'a>,
+    unpacked: Store<'a>,
+    member: u8,
+    kernel: Kernel,
+    symbols: Vec<Texts>,
+    /// Earlier events are left over from before the recording.
+    started: i64,
+    /// Before this some CPU lacks data, so events make no rows.
+    complete_from: i64,
+}
+
+impl Ftrace<'_> {
+    /// Moves every bundle to trace time, and finds from when events count.
+    pub(super) fn settle_times(&mut self, clocks: &Clocks, started: i64, losses: &mut Losses) {
+        self.bundles.retain_mut(|(bundle, _)| {
+            let (first, _) = bundle.extent.unwrap_or_default();
+            let Some(converted) = clocks.to_trace_time(bundle.clock, first) else {
+                losses.note(LossKind::UnknownClock);
+                return false;
+            };
+            bundle.shift = converted.saturating_sub(first);
+            let moved = |ts: i64| ts.saturating_add(bundle.shift);
+            bundle.extent = bundle.extent.map(|(first, last)| (moved(first), moved(last)));
+            bundle.previous_end = bundle.previous_end.map(moved);
+            true
+        });
+        let mut first_of_cpu = BTreeMap::new();
+        for (bundle, _) in &self.bundles {
+            first_of_cpu.entry(bundle.cpu).or_insert(bundle.previous_end);
+        }
+        self.started = started;
+        self.complete_from = first_of_cpu.into_values().flatten().fold(started, i64::max);
+    }
+
+    /// The stretch in which every CPU has data.
+    pub(super) fn common_extent(&self) -> Option<(i64, i64)> {
+        let mut of_cpu = BTreeMap::new();
+        for (bundle, _) in &self.bundles {
+            if let Some((first, last)) = bundle.extent {
+                of_cpu.entry(bundle.cpu).or_insert((first, last)).1 = last;
+            }
+        }
+        let (first, last) = of_cpu.into_values().reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)))?;
+        // A quiet CPU's first event may come long after its data starts; bundles can tell.
+        Some((if self.complete_from > self.started { self.complete_from } else { first }, last))
+    }
+
+    /// Counts the overruns that bundles report, each from its CPU's last event before it to the
+    /// first after it. Returns whether there were any.
+    pub(super) fn place_overruns(&self, losses: &mut Losses) -> bool {
+        let mut cpus: BTreeMap<u16, (Ns, bool)> = BTreeMap::new();
+        for (bundle, _) in &self.bundles {
+            let (last_event, overran) = cpus.entry(bundle.cpu).or_insert((Ns::MIN, false));
+            *overran |= bundle.follows_overrun;
+            if let Some((first, last)) = bundle.extent {
+                let matters = std::mem::take(overran) && first > self.started;
+                losses.add(LossKind::KernelOverrun, matters.into(), [(*last_event, Ns(first))]);
+                *last_event = Ns(last);
+            }
+        }
+        for (last_event, overran) in cpus.into_values() {
+            losses.add(LossKind::KernelOverrun, overran.into(), [(last_event, Ns::MAX)]);
+        }
+        self.bundles.iter().any(|(bundle, _)| bundle.follows_overrun)
+    }
+
+    /// Each CPU's queues as (kind, CPU), in the order that decides ties: by first use, with any
+    /// lower CPU's queue of the same kind before it.
+    pub fn queue_order(&self) -> Vec<(usize, u16)> {
+        let (mut order, mut next_cpu) = (Vec::new(), [0; QUEUES_PER_CPU]);
+        for (bundle, _) in &self.bundles {
+            for kind in (0..QUEUES_PER_CPU).filter(|&kind| bundle.feeds[kind]) {
+                order.extend((next_cpu[kind]..=bundle.cpu).map(|cpu| (kind, cpu)));
+                next_cpu[kind] = next_cpu[kind].max(bundle.cpu + 1);
+            }
+        }
+        order
+    }
+}

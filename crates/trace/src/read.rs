@@ -1,0 +1,61 @@
+//! The entry points, which run the stages one after the other.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::import::Import;
+use crate::input::{self, Budget, Encoding, Store};
+use crate::order::Sorter;
+use crate::progress::Progress;
+use crate::track::Tracker;
+use crate::{ReadError, Trace, proto, text};
+
+/// Reads a trace in any supported form. `progress` gets the bytes done and the bytes in all.
+pub fn read_file(path: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Trace, ReadError> {
+    if path.is_dir() {
+        return Err(ReadError::Directory);
+    }
+    let file = File::open(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => ReadError::Missing,
+        _ => ReadError::Io(error),
+    })?;
+    let metadata = file.metadata()?;
+    let store = if metadata.is_file() {
+        Store::File { file, len: metadata.len() }
+    } else {
+        input::drain_pipe(file)?
+    };
+    read(store, progress)
+}
+
+pub fn read_bytes(bytes: &[u8]) -> Result<Trace, ReadError> {
+    read(Store::Memory(bytes.into()), &|_, _| {})
+}
+
+fn read(store: Store, report: &(dyn Fn(u64, u64) + Sync)) -> Result<Trace, ReadError> {
+    let mut import = Import::default();
+    let mut budget = Budget::for_file_of(store.len());
+    let progress = Progress::new(report, store.len());
+    let (members, progress) = input::unpack(store, &mut budget, &mut import.losses, progress)?;
+
+    let (mut scanning, replaying) = progress.split(0.2);
+    let mut sorter = Sorter::default();
+    let count = members.len();
+    for (member, index) in members.into_iter().zip(0u8..) {
+        let progress;
+        (progress, scanning) = scanning.split(1.0 / (count - usize::from(index)) as f64);
+        sorter.add(match member.encoding {
+            Encoding::Protobuf => {
+                proto::scan(member.store, index, &mut import, &mut budget, progress)?
+            }
+            Encoding::Text => text::scan(&member.store, false, index, &mut import, progress)?,
+            Encoding::Html => text::scan(&member.store, true, index, &mut import, progress)?,
+        });
+    }
+    sorter.check()?;
+
+    let mut tracker = Tracker::new(&mut import);
+    sorter.replay(&mut import, replaying, |records| tracker.apply(records))?;
+    Ok(tracker.finish(import))
+}

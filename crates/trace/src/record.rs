@@ -1,0 +1,265 @@
+//! What the formats decode to and the trackers consume: small, fixed-size, free of text.
+
+use crate::{CounterTrack, FrameKind, Intern, NameId, StackId, TaskState};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    pub ts: i64,
+    /// The thread that emitted the event, where the event has one.
+    pub tid: u32,
+    pub cpu: u16,
+    /// Which of the file's recordings it comes from.
+    pub member: u8,
+    pub event: Event,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    /// Has no effect, but keeps its place: it decides which queue wins a tie.
+    Ignored,
+    /// Data that has no table here, but extends the trace's bounds.
+    Measured,
+
+    Switch {
+        prev: u32,
+        prev_comm: NameId,
+        state: TaskState,
+        next: u32,
+        next_comm: NameId,
+    },
+    /// Leaves out who had the CPU. An `early` one only tells who has it now.
+    PackedSwitch {
+        state: TaskState,
+        next: u32,
+        next_comm: NameId,
+        early: bool,
+    },
+    Waking {
+        tid: u32,
+        comm: NameId,
+        interrupt: bool,
+    },
+    /// The waker is whoever has the CPU.
+    PackedWaking {
+        tid: u32,
+        interrupt: bool,
+    },
+    BlockedReason {
+        tid: u32,
+        io_wait: bool,
+        function: Option<NameId>,
+    },
+
+    NewTask {
+        tid: u32,
+        comm: NameId,
+        is_thread: bool,
+    },
+    Rename {
+        tid: u32,
+        comm: NameId,
+    },
+    Free {
+        tid: u32,
+    },
+    /// What the front of a text line says about its thread.
+    Emitter {
+        comm: Option<NameId>,
+        pid: Option<u32>,
+    },
+    /// An index into [`Details::processes`].
+    ListedProcess(usize),
+    ListedThread {
+        tid: u32,
+        pid: u32,
+        name: Option<NameId>,
+    },
+    ProcessStats {
+        pid: u32,
+    },
+
+    Mark(Mark),
+    KernelBegin {
+        name: NameId,
+        category: Option<NameId>,
+    },
+    KernelEnd {
+        name: Option<NameId>,
+        category: Option<NameId>,
+    },
+    KernelInstant {
+        tid: u32,
+        name: NameId,
+    },
+    Binder(Binder),
+    Counter {
+        track: CounterTrack,
+        value: f64,
+    },
+    /// A CPU's least and greatest frequency, each with the name of its counter.
+    FrequencyLimits([(NameId, u32); 2]),
+
+    /// An index into [`Details::frames`].
+    FrameStart(usize),
+    FrameEnd {
+        cookie: i64,
+    },
+    /// `track` is an index into [`Details::tracks`].
+    SdkTrack {
+        track: u32,
+        name: Option<NameId>,
+    },
+    SdkSlice {
+        track: u32,
+        phase: Phase,
+        name: Option<NameId>,
+        category: Option<NameId>,
+    },
+    SdkCounter {
+        track: u32,
+        value: f64,
+    },
+    Sample {
+        pid: u32,
+        tid: u32,
+        stack: Option<StackId>,
+    },
+}
+
+/// A line of the atrace protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Begin { pid: u32, name: NameId },
+    End { pid: u32 },
+    Instant { pid: u32, name: NameId },
+    AsyncBegin { pid: u32, name: NameId, cookie: i64 },
+    AsyncEnd { pid: u32, name: NameId, cookie: i64 },
+    TrackBegin { pid: u32, track: NameId, name: NameId, cookie: i64 },
+    TrackEnd { pid: u32, track: NameId, cookie: i64 },
+    TrackInstant { pid: u32, name: NameId },
+    Counter { pid: u32, name: NameId, value: i64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binder {
+    Transaction { id: u32, reply: bool, one_way: bool },
+    Received { id: u32 },
+    Command(u32),
+    Return(u32),
+    Lock,
+    Locked,
+    Unlock,
+}
+
+impl Binder {
+    pub fn transaction(id: u32, reply: u64, flags: u64) -> Self {
+        const ONE_WAY: u64 = 1;
+        Self::Transaction { id, reply: reply == 1, one_way: flags & ONE_WAY != 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Begin,
+    End,
+    Instant,
+}
+
+/// The payloads that are too large for a record.
+#[derive(Default)]
+pub struct Details {
+    pub processes: Vec<ListedProcess>,
+    pub frames: Vec<FrameStart>,
+    pub tracks: Vec<SdkTrack>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ListedProcess {
+    pub pid: u32,
+    pub parent: u32,
+    pub name: NameId,
+    pub main_thread_name: Option<NameId>,
+    pub uid: Option<u32>,
+    pub start: Option<i64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct FrameStart {
+    pub cookie: i64,
+    pub pid: u32,
+    pub kind: FrameKind,
+    pub token: i64,
+    pub is_surface: bool,
+    pub layer: Option<NameId>,
+    pub jank_bits: u32,
+    pub jank_type: Option<NameId>,
+    pub jank_tag: Option<NameId>,
+    pub present_type: Option<NameId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct SdkTrack {
+    pub described: bool,
+    pub pid: Option<u32>,
+    pub tid: Option<u32>,
+    pub parent: Option<u32>,
+    pub name: Option<NameId>,
+    /// A thread's track that does not share the thread's atrace stack.
+    pub separate: bool,
+    /// Stands for a sequence's thread, for events that name no track.
+    pub implicit: bool,
+}
+
+impl Event {
+    pub(crate) fn frequency_limits(cpu: u64, min: u32, max: u32, names: &mut impl Intern) -> Self {
+        let mut name = |bound| names.id(format!("Cpu {cpu} {bound} Freq Limit").as_bytes());
+        Self::FrequencyLimits([(name("Min"), min), (name("Max"), max)])
+    }
+
+    /// Visits every name that decoding ftrace may have put in the event.
+    pub fn for_each_name(&mut self, mut visit: impl FnMut(&mut NameId)) {
+        match self {
+            Self::Switch { prev_comm: first, next_comm: second, .. }
+            | Self::Mark(Mark::TrackBegin { track: first, name: second, .. }) => {
+                visit(first);
+                visit(second);
+            }
+            Self::KernelBegin { name, category } => {
+                visit(name);
+                category.iter_mut().for_each(visit);
+            }
+            Self::FrequencyLimits(limits) => limits.iter_mut().for_each(|(name, _)| visit(name)),
+            Self::KernelEnd { name, category } => name.iter_mut().chain(category).for_each(visit),
+            Self::PackedSwitch { next_comm: name, .. }
+            | Self::Waking { comm: name, .. }
+            | Self::NewTask { comm: name, .. }
+            | Self::Rename { comm: name, .. }
+            | Self::KernelInstant { name, .. }
+            | Self::Counter {
+                track:
+                    CounterTrack::Temperature { zone: name }
+                    | CounterTrack::CoolingDevice { device: name }
+                    | CounterTrack::Global { name },
+                ..
+            }
+            | Self::Mark(
+                Mark::Begin { name, .. }
+                | Mark::Instant { name, .. }
+                | Mark::AsyncBegin { name, .. }
+                | Mark::AsyncEnd { name, .. }
+                | Mark::TrackEnd { track: name, .. }
+                | Mark::TrackInstant { name, .. }
+                | Mark::Counter { name, .. },
+            ) => visit(name),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_record_stays_small() {
+        assert_eq!(size_of::<super::Record>(), 40);
+    }
+}

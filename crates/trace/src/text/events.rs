@@ -1,0 +1,73 @@
+//! The meaning of each kind of event in ftrace text.
+
+use memchr::memmem;
+
+use super::line::Line;
+use crate::record::{Binder, Event};
+use crate::{CounterTrack, Intern, Names, TaskState, atrace};
+
+pub fn is_mark(line: &Line) -> bool {
+    matches!(line.event, b"tracing_mark_write" | b"print" | b"0")
+}
+
+/// `None` if the arguments are not what the event should have.
+pub fn read(line: &Line, names: &mut Names) -> Option<Event> {
+    if is_mark(line) {
+        return atrace::parse(line.arguments, names);
+    }
+    let mut name = |key| names.id(line.text(key).unwrap_or_default());
+    let counter = |track, key| Some(Event::Counter { track, value: line.number(key)? as f64 });
+    Some(match line.event {
+        b"sched_switch" => Event::Switch {
+            prev: line.id("prev_pid")?,
+            prev_comm: name("prev_comm"),
+            state: TaskState::from_letters(line.text("prev_state")?),
+            next: line.id("next_pid")?,
+            next_comm: name("next_comm"),
+        },
+        b"sched_waking" => {
+            Event::Waking { tid: line.id("pid")?, comm: name("comm"), interrupt: line.in_interrupt }
+        }
+        b"sched_blocked_reason" => Event::BlockedReason {
+            tid: line.id("pid")?,
+            io_wait: line.number("iowait")? != 0,
+            function: Some(name("caller")),
+        },
+        b"binder_transaction" => {
+            let (reply, flags) = (line.number("reply")? as u64, line.number("flags")? as u64);
+            Event::Binder(Binder::transaction(line.id("transaction")?, reply, flags))
+        }
+        b"binder_transaction_received" => {
+            Event::Binder(Binder::Received { id: line.id("transaction")? })
+        }
+        b"binder_command" => Event::Binder(Binder::Command(line.id("cmd")?)),
+        b"binder_return" => Event::Binder(Binder::Return(line.id("cmd")?)),
+        b"binder_lock" => Event::Binder(Binder::Lock),
+        b"binder_locked" => Event::Binder(Binder::Locked),
+        b"binder_unlock" => Event::Binder(Binder::Unlock),
+        b"cpu_frequency" => {
+            counter(CounterTrack::CpuFrequency { cpu: line.id("cpu_id")? as u16 }, "state")?
+        }
+        b"cpu_frequency_limits" => {
+            let (min, max) =
+                (line.id("min").or(line.id("min_freq"))?, line.id("max").or(line.id("max_freq"))?);
+            Event::frequency_limits(line.id("cpu_id")?.into(), min, max, names)
+        }
+        b"thermal_temperature" => {
+            counter(CounterTrack::Temperature { zone: name("thermal_zone") }, "temp")?
+        }
+        b"cdev_update" => counter(CounterTrack::CoolingDevice { device: name("type") }, "target")?,
+        b"workqueue_execute_start" => {
+            let function = memmem::find(line.arguments, b"function ")? + b"function ".len();
+            let name = names.id(&line.arguments[function..]);
+            Event::KernelBegin { name, category: Some(names.id(b"workqueue")) }
+        }
+        b"workqueue_execute_end" => {
+            Event::KernelEnd { name: None, category: Some(names.id(b"workqueue")) }
+        }
+        b"cpu_idle" | b"clock_set_rate" | b"clock_enable" | b"clock_disable" | b"rss_stat" => {
+            Event::Measured
+        }
+        _ => Event::Ignored,
+    })
+}
