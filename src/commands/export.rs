@@ -1,11 +1,308 @@
-//! PLACEHOLDER
+//! `echolot export`: one table of a trace as CSV.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, IsTerminal, StdoutLock};
+use std::path::PathBuf;
+
+use echolot_text::{Glob, inert};
+use echolot_trace::{CounterTrack, FrameKind, NameId, Ns, ProcessId, Severity, Thread, Trace};
 
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Failure, Outcome};
+use crate::terminal;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+const IDLE_TID: u32 = 0;
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`export` is not built yet"))
+/// Print one table of a trace as CSV
+///
+/// For DuckDB, pandas or a spreadsheet. The rows are those of Perfetto's trace_processor: times
+/// are nanoseconds, a row that never ended has a `dur` of -1, and an empty cell is null.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  echolot export run.perfetto-trace --table slice --process 'com.example.*' > slices.csv"
+)]
+pub struct Args {
+    /// A trace file, in any form that `analyze` reads
+    trace: PathBuf,
+    /// The table to print
+    #[arg(long, value_name = "NAME")]
+    table: Table,
+    /// Keep only the rows of processes with a matching name, or with this pid
+    #[arg(long, value_name = "GLOB")]
+    process: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Table {
+    /// Processes that have a name
+    Process,
+    /// Threads that have a slice or a state
+    Thread,
+    /// Slices on threads
+    Slice,
+    /// Async sections, which belong to a process
+    AsyncSlice,
+    /// What each thread was doing, as the scheduler saw it
+    ThreadState,
+    /// Each synchronous binder call and the thread that served it
+    Binder,
+    /// Apps' expected and actual frames
+    Frame,
+    /// Changes of each CPU's clock, for the whole device
+    CpuFrequency,
+    /// Callstack samples
+    Sample,
+}
+
+pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
+    let path = args.trace.display();
+    let trace = echolot_trace::read_file(&args.trace, &|_, _| {})
+        .map_err(|error| Failure::input(format_args!("{path}: {error}")))?;
+    let wanted = args.process.as_deref().map(|mask| matching_processes(&trace, mask));
+    if let Some(mask) =
+        args.process.filter(|_| wanted.as_ref().is_some_and(|all| !all.contains(&true)))
+    {
+        return Err(Failure::input(format_args!(
+            "{path}: no process matches `{mask}`. List them with `--table process`"
+        )));
+    }
+    for loss in trace.losses.iter().filter(|loss| loss.kind.severity() != Severity::Harmless) {
+        let (what, fix) = (loss.kind.describe(), loss.kind.fix());
+        terminal::warn(format_args!("{path}: rows may be missing ({what}: {}). {fix}", loss.count));
+    }
+    let mut csv = Csv::new();
+    let written = Export { trace: &trace, wanted }.write(args.table, &mut csv);
+    written.and_then(|()| csv.writer.flush()).map_err(terminal::write_failure)?;
+    Ok(Exit::Done)
+}
+
+fn matching_processes(trace: &Trace, mask: &str) -> Vec<bool> {
+    let (glob, pid) = (Glob::new(mask), mask.parse().ok());
+    let is_named = |name: Option<NameId>| name.is_some_and(|name| glob.matches(&trace[name]));
+    trace
+        .processes
+        .iter()
+        .map(|process| Some(process.pid) == pid || is_named(process.name))
+        .collect()
+}
+
+struct Export<'a> {
+    trace: &'a Trace,
+    /// By process; `None` keeps every row.
+    wanted: Option<Vec<bool>>,
+}
+
+impl Export<'_> {
+    fn write(&self, table: Table, csv: &mut Csv) -> io::Result<()> {
+        match table {
+            Table::Process => self.processes(csv),
+            Table::Thread => self.threads(csv),
+            Table::Slice => self.slices(csv),
+            Table::AsyncSlice => self.async_slices(csv),
+            Table::ThreadState => self.thread_states(csv),
+            Table::Binder => self.binder_calls(csv),
+            Table::Frame => self.frames(csv),
+            Table::CpuFrequency => self.cpu_frequencies(csv),
+            Table::Sample => self.samples(csv),
+        }
+    }
+
+    fn processes(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("pid,name")?;
+        for (index, process) in self.trace.processes.iter().enumerate() {
+            if process.name.is_some() && self.wants(Some(ProcessId::from_index(index))) {
+                csv.row(&[&process.pid, &self.text(process.name)])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn threads(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("tid,pid,name")?;
+        let is_active =
+            |t: &&Thread| t.tid != IDLE_TID && !(t.slices.is_empty() && t.states.is_empty());
+        for thread in self.wanted_threads().filter(is_active) {
+            let pid = thread.process.map(|process| self.trace[process].pid);
+            csv.row(&[&thread.tid, &OrEmpty(pid), &self.text(thread.name)])?;
+        }
+        Ok(())
+    }
+
+    fn slices(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,dur,tid,depth,name")?;
+        for thread in self.wanted_threads() {
+            for slice in thread.slices.iter() {
+                csv.row(&[
+                    &slice.ts.0,
+                    &dur(slice.dur),
+                    &thread.tid,
+                    &slice.depth,
+                    &&self.trace[slice.name],
+                ])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn async_slices(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,dur,pid,name")?;
+        for slice in
+            self.trace.async_slices.iter().filter(|s| s.is_section && self.wants(Some(s.process)))
+        {
+            csv.row(&[
+                &slice.ts.0,
+                &dur(slice.dur),
+                &self.trace[slice.process].pid,
+                &&self.trace[slice.name],
+            ])?;
+        }
+        Ok(())
+    }
+
+    fn thread_states(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,dur,tid,state,cpu,io_wait,blocked_function,waker_tid")?;
+        for thread in self.wanted_threads() {
+            for state in thread.states.iter() {
+                csv.row(&[
+                    &state.ts.0,
+                    &dur(state.dur),
+                    &thread.tid,
+                    &state.state,
+                    &OrEmpty(state.cpu),
+                    &OrEmpty(state.io_wait.map(u8::from)),
+                    &self.text(state.blocked_function),
+                    &OrEmpty(state.waker.map(|waker| self.trace[waker].tid)),
+                ])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn binder_calls(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("client_ts,client_tid,server_ts,server_tid")?;
+        for call in &self.trace.binder_calls {
+            let (client, server) = (&self.trace[call.client], &self.trace[call.server]);
+            if self.wants(client.process) || self.wants(server.process) {
+                let (sent, served) =
+                    (client.slices.get(call.client_slice), server.slices.get(call.server_slice));
+                csv.row(&[&sent.ts.0, &client.tid, &served.ts.0, &server.tid])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn frames(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,dur,pid,kind,token,layer,jank_type,jank_tag,present_type")?;
+        for frame in
+            self.trace.frames.iter().filter(|f| f.is_surface && self.wants(Some(f.process)))
+        {
+            let kind = match frame.kind {
+                FrameKind::Expected => "expected",
+                FrameKind::Actual => "actual",
+            };
+            csv.row(&[
+                &frame.ts.0,
+                &dur(frame.dur),
+                &self.trace[frame.process].pid,
+                &kind,
+                &frame.token,
+                &self.text(frame.layer),
+                &self.text(frame.jank_type),
+                &self.text(frame.jank_tag),
+                &self.text(frame.present_type),
+            ])?;
+        }
+        Ok(())
+    }
+
+    fn cpu_frequencies(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,cpu,khz")?;
+        for counter in &self.trace.counters {
+            let CounterTrack::CpuFrequency { cpu } = counter.track else { continue };
+            for (ts, khz) in counter.ts.iter().zip(&counter.values) {
+                csv.row(&[&ts.0, &cpu, khz])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn samples(&self, csv: &mut Csv) -> io::Result<()> {
+        csv.header("ts,tid,frames,leaf")?;
+        for sample in self.trace.samples.iter().filter(|s| self.wants(self.trace[s.thread].process))
+        {
+            let stack = sample.stack.map(|stack| &self.trace.stacks[stack.index()]);
+            let leaf = stack.and_then(|stack| stack.last()?.function);
+            csv.row(&[
+                &sample.ts.0,
+                &self.trace[sample.thread].tid,
+                &OrEmpty(stack.map(Vec::len)),
+                &self.text(leaf),
+            ])?;
+        }
+        Ok(())
+    }
+
+    fn wants(&self, process: Option<ProcessId>) -> bool {
+        self.wanted.as_ref().is_none_or(|wanted| process.is_some_and(|id| wanted[id.index()]))
+    }
+
+    fn wanted_threads(&self) -> impl Iterator<Item = &Thread> {
+        self.trace.threads.iter().filter(|thread| self.wants(thread.process))
+    }
+
+    fn text(&self, name: Option<NameId>) -> &str {
+        name.map_or("", |name| &self.trace[name])
+    }
+}
+
+fn dur(dur: Option<Ns>) -> i64 {
+    dur.map_or(-1, |dur| dur.0)
+}
+
+struct OrEmpty<T>(Option<T>);
+
+impl<T: Display> Display for OrEmpty<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
+    }
+}
+
+struct Csv {
+    writer: csv::Writer<StdoutLock<'static>>,
+    /// A file gets names as they are; a terminal would act on the escapes in them.
+    is_terminal: bool,
+    cell: String,
+}
+
+impl Csv {
+    fn new() -> Self {
+        let stdout = io::stdout().lock();
+        let is_terminal = stdout.is_terminal();
+        let writer = csv::WriterBuilder::new().buffer_capacity(64 << 10).from_writer(stdout);
+        Self { writer, is_terminal, cell: String::new() }
+    }
+
+    fn header(&mut self, columns: &str) -> io::Result<()> {
+        self.writer.write_record(columns.split(',')).map_err(io_error)
+    }
+
+    fn row(&mut self, cells: &[&dyn Display]) -> io::Result<()> {
+        for cell in cells {
+            self.cell.clear();
+            write!(self.cell, "{cell}").map_err(io::Error::other)?;
+            let text =
+                if self.is_terminal { inert::line(&self.cell) } else { self.cell.as_str().into() };
+            self.writer.write_field(text.as_bytes()).map_err(io_error)?;
+        }
+        self.writer.write_record(None::<&[u8]>).map_err(io_error)
+    }
+}
+
+/// Keeps the kind, by which a closed pipe is told from a failure.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }

@@ -23,6 +23,8 @@ pub struct Thread {
 
 #[derive(Clone, Copy, Debug)]
 pub struct AsyncSlice {
+    /// An async section (atrace S/F), rather than a slice on a named track (G/H, N, the SDK).
+    pub is_section: bool,
     pub process: ProcessId,
     pub ts: Ns,
     pub dur: Option<Ns>,

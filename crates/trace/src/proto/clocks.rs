@@ -41,16 +41,29 @@ struct Unit {
     now: Option<i64>,
 }
 
+struct Reading {
+    from: i64,
+    to: i64,
+    snapshot: usize,
+}
+
 pub struct Clocks {
     pub trace: Clock,
     /// Simultaneous readings of two clocks, the second a built-in one, in file order.
-    readings: BTreeMap<(Clock, Clock), Vec<(i64, i64)>>,
+    readings: BTreeMap<(Clock, Clock), Vec<Reading>>,
+    /// How many snapshots have been read.
+    pub snapshots: usize,
     units: HashMap<Clock, Unit>,
 }
 
 impl Default for Clocks {
     fn default() -> Self {
-        Self { trace: Clock::BOOT, readings: BTreeMap::new(), units: HashMap::default() }
+        Self {
+            trace: Clock::BOOT,
+            readings: BTreeMap::new(),
+            snapshots: 0,
+            units: HashMap::default(),
+        }
     }
 }
 
@@ -80,9 +93,14 @@ impl Clocks {
             for &(to, to_ts) in
                 readings.iter().filter(|(to, _)| to.id < FIRST_PRIVATE && *to != from)
             {
-                self.readings.entry((from, to)).or_default().push((from_ts, to_ts));
+                self.readings.entry((from, to)).or_default().push(Reading {
+                    from: from_ts,
+                    to: to_ts,
+                    snapshot: self.snapshots,
+                });
             }
         }
+        self.snapshots += 1;
     }
 
     /// A packet's timestamp in nanoseconds on its own clock. Advances an incremental clock.
@@ -93,24 +111,30 @@ impl Clocks {
         ts
     }
 
-    /// Converts directly, or by way of one other clock.
     pub fn to_trace_time(&self, clock: Clock, ts: i64) -> Option<i64> {
-        if clock == self.trace {
-            return Some(ts);
-        }
-        self.convert(clock, self.trace, ts).or_else(|| {
-            let related = (clock, Clock::new(0, 0))..(clock, Clock::new(FIRST_PRIVATE, 0));
-            let mut others = self.readings.range(related).map(|(&(_, other), _)| other);
-            others
-                .find_map(|other| self.convert(other, self.trace, self.convert(clock, other, ts)?))
-        })
+        self.to_trace_time_as_of(self.snapshots, clock, ts)
     }
 
-    fn convert(&self, from: Clock, to: Clock, ts: i64) -> Option<i64> {
-        let readings = self.readings.get(&(from, to))?;
-        let (from_ts, to_ts) =
-            readings[readings.partition_point(|&(at, _)| at <= ts).saturating_sub(1)];
-        Some(ts.saturating_sub(from_ts).saturating_add(to_ts))
+    /// Converts by the first `snapshots` alone: directly, or by way of one other clock.
+    #[inline]
+    pub fn to_trace_time_as_of(&self, snapshots: usize, clock: Clock, ts: i64) -> Option<i64> {
+        if clock == self.trace { Some(ts) } else { self.convert_to_trace(snapshots, clock, ts) }
+    }
+
+    fn convert_to_trace(&self, snapshots: usize, clock: Clock, ts: i64) -> Option<i64> {
+        let convert = |from, to, ts: i64| {
+            let readings = self.readings.get(&(from, to))?;
+            let known =
+                &readings[..readings.partition_point(|reading| reading.snapshot < snapshots)];
+            let reading =
+                known.get(known.partition_point(|reading| reading.from <= ts).saturating_sub(1))?;
+            Some(ts.saturating_sub(reading.from).saturating_add(reading.to))
+        };
+        convert(clock, self.trace, ts).or_else(|| {
+            let related = (clock, Clock::new(0, 0))..(clock, Clock::new(FIRST_PRIVATE, 0));
+            let mut others = self.readings.range(related).map(|(&(_, other), _)| other);
+            others.find_map(|other| convert(other, self.trace, convert(clock, other, ts)?))
+        })
     }
 }
 

@@ -37,7 +37,7 @@ pub fn scan<'a>(
     let reader = PacketReader::new(member, import);
     let mut scan = Scan { reader, budget, progress, unpacked: Store::default() };
     scan.packets(&store, 0)?;
-    Ok(scan.reader.finish(store, scan.unpacked))
+    Ok(scan.reader.finish(ftrace::Stores { file: store, unpacked: scan.unpacked }))
 }
 
 struct Scan<'a> {

@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::clocks::{Clock, Clocks};
-use super::ftrace::{Bundle, BundleIndex};
+use super::ftrace::{Bundle, BundleIndex, Stores};
 use super::sequence::{Sequence, State};
 use super::service::{Service, Timeline};
 use super::system::{self, Kernel};
 use super::{frames, samples, sdk};
 use crate::import::Import;
-use crate::input::Store;
+
 use crate::order::Scanned;
 use crate::record::{Event, Record};
 use crate::wire::{self, Decoded, Value};
@@ -39,6 +39,7 @@ struct Packet<'p> {
     sequence: u32,
     flags: u64,
     follows_loss: bool,
+    opens_sequence: bool,
     defaults: Value<'p>,
     interned: &'p [u8],
     snapshot: Value<'p>,
@@ -60,6 +61,7 @@ impl<'p> Packet<'p> {
                 42 => packet.follows_loss = value.is_set(),
                 58 => packet.clock = value,
                 59 => packet.defaults = value,
+                87 => packet.opens_sequence = value.is_set(),
                 _ if !value.bytes.is_empty() => packet.payload = (number, value.bytes),
                 _ => {}
             }
@@ -140,8 +142,8 @@ impl<'a> PacketReader<'a> {
     /// Returns whether the packet can be read.
     fn update_sequence(&mut self, packet: &Packet) -> Decoded<bool> {
         let sequence = self.sequences.entry(packet.sequence).or_default();
-        // Every sequence opens with this flag.
-        if packet.follows_loss && sequence.last_ts.is_some() {
+        // A sequence's first packet always claims to follow a loss.
+        if packet.follows_loss && !packet.opens_sequence && sequence.last_ts.is_some() {
             widen_gap(sequence, LossKind::PacketsDropped);
         }
         if packet.flags & STATE_CLEARED != 0 {
@@ -256,7 +258,7 @@ impl<'a> PacketReader<'a> {
         self.queues[queue].push(Record { ts, tid: 0, cpu: 0, member: self.member, event });
     }
 
-    pub fn finish<'s>(mut self, file: Store<'s>, unpacked: Store<'s>) -> Scanned<'s> {
+    pub fn finish<'s>(mut self, stores: Stores<'s>) -> Scanned<'s> {
         for (clock, ts, event) in std::mem::take(&mut self.unconverted) {
             match self.clocks.to_trace_time(clock, ts) {
                 Some(ts) => self.enqueue(ts, event),
@@ -266,8 +268,13 @@ impl<'a> PacketReader<'a> {
         let losses = &mut self.import.losses;
         self.sequences.values_mut().for_each(|sequence| close_gap(sequence, Ns::MAX, losses));
         let started = self.service.started.filter(|_| !self.service.keeps_early_ftrace);
-        let mut ftrace = self.bundles.finish(file, unpacked, self.member, self.kernel);
-        ftrace.settle_times(&self.clocks, started.unwrap_or(0), losses);
+        let ftrace = self.bundles.finish(
+            stores,
+            self.member,
+            self.kernel,
+            self.clocks,
+            started.unwrap_or(0),
+        );
         if let Some((first, last)) = ftrace.common_extent() {
             self.service.note_data(Timeline::Ftrace, first, last);
         }

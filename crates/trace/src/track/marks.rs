@@ -19,7 +19,8 @@ pub enum AsyncKey {
 #[derive(Default)]
 pub struct AsyncSlices {
     slices: Slices,
-    owners: Vec<ProcessId>,
+    /// Each slice's process, and whether it is an async section.
+    owners: Vec<(ProcessId, bool)>,
     /// Only those that have a slice on them; by recording, process and key.
     stacks: HashMap<(u8, ProcessId, AsyncKey), Stack>,
 }
@@ -33,20 +34,22 @@ impl AsyncSlices {
     ) {
         let mut stack = self.stacks.remove(&key).unwrap_or_default();
         act(&mut Track { stack: &mut stack, slices: &mut self.slices, losses });
-        self.owners.resize(self.slices.len(), key.1);
+        self.owners.resize(self.slices.len(), (key.1, matches!(key.2, AsyncKey::Unnested { .. })));
         if !stack.is_empty() && key.2 != AsyncKey::Instant {
             self.stacks.insert(key, stack);
         }
     }
 
     pub fn finish(self) -> Vec<AsyncSlice> {
-        let rows = self.slices.iter().zip(self.owners).map(|(slice, process)| AsyncSlice {
-            process,
-            ts: slice.ts,
-            dur: slice.dur,
-            name: slice.name,
-            parent: slice.parent.map(|parent| parent.index() as u32),
-        });
+        let rows =
+            self.slices.iter().zip(self.owners).map(|(slice, (process, is_section))| AsyncSlice {
+                is_section,
+                process,
+                ts: slice.ts,
+                dur: slice.dur,
+                name: slice.name,
+                parent: slice.parent.map(|parent| parent.index() as u32),
+            });
         rows.collect()
     }
 }

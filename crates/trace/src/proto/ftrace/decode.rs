@@ -21,9 +21,9 @@ pub struct Decoder<'a> {
 impl Decoder<'_> {
     pub fn decode(mut self, place: Place, buffer: &mut Vec<u8>) -> io::Result<()> {
         let bytes = match place {
-            Place::File(offset) => self.ftrace.file.read(offset, self.bundle.len, buffer)?,
+            Place::File(offset) => self.ftrace.stores.file.read(offset, self.bundle.len, buffer)?,
             Place::Unpacked(offset) => {
-                self.ftrace.unpacked.read(offset, self.bundle.len, buffer)?
+                self.ftrace.stores.unpacked.read(offset, self.bundle.len, buffer)?
             }
         };
         let mut compact: &[u8] = &[];
@@ -56,7 +56,8 @@ impl Decoder<'_> {
                 (number, value) => payload = (number, value.bytes),
             }
         }
-        let (ts, tid) = (self.trace_time(ts.ok_or(Malformed)?), tid.ok_or(Malformed)?);
+        let (ts, tid) = (ts.ok_or(Malformed)?, tid.ok_or(Malformed)?);
+        let Some(ts) = self.trace_time(ts) else { return Ok(()) };
         let event = match self.is_early(ts) {
             true => Event::Ignored,
             false => self.event(payload.0, payload.1, tid, flags & IN_INTERRUPT != 0)?,
@@ -74,7 +75,6 @@ impl Decoder<'_> {
         let (mut states, mut next_tids, mut comm_indexes) =
             (Packed(states), Packed(next_tids), Packed(comm_indexes));
         for ts in running_sums(switch_ts) {
-            let ts = self.trace_time(ts);
             let state =
                 TaskState::from_kernel(states.next().ok_or(Malformed)?, self.ftrace.kernel.version);
             let next = next_tids.next().ok_or(Malformed)? as u32;
@@ -82,6 +82,7 @@ impl Decoder<'_> {
                 .next()
                 .and_then(|index| comms.get(index as usize))
                 .ok_or(Malformed)?;
+            let Some(ts) = self.trace_time(ts) else { continue };
             let switch = Event::PackedSwitch { state, next, next_comm, early: self.is_early(ts) };
             self.push(
                 SWITCHES,
@@ -93,9 +94,9 @@ impl Decoder<'_> {
 
         let (mut woken_tids, mut flags) = (Packed(woken_tids), Packed(flags));
         for ts in running_sums(waking_ts) {
-            let ts = self.trace_time(ts);
             let tid = woken_tids.next().ok_or(Malformed)? as u32;
             let interrupt = flags.next().unwrap_or(0) & IN_INTERRUPT != 0;
+            let Some(ts) = self.trace_time(ts) else { continue };
             let event = if self.is_early(ts) {
                 Event::Ignored
             } else {
@@ -107,8 +108,13 @@ impl Decoder<'_> {
     }
 
     #[inline]
-    fn trace_time(&self, ts: i64) -> i64 {
-        ts.saturating_add(self.bundle.shift)
+    fn trace_time(&mut self, ts: i64) -> Option<i64> {
+        let converted =
+            self.ftrace.clocks.to_trace_time_as_of(self.bundle.snapshots, self.bundle.clock, ts);
+        if converted.is_none() {
+            self.losses.note(LossKind::UnknownClock);
+        }
+        converted
     }
 
     /// Counts the event if it is.

@@ -38,8 +38,8 @@ pub struct Bundle {
     /// Up to when earlier bundles of the CPU reach, lost ones too.
     previous_end: Option<i64>,
     clock: Clock,
-    /// What turns its times into trace time.
-    shift: i64,
+    /// How many clock snapshots precede it.
+    snapshots: usize,
     symbols: usize,
 }
 
@@ -51,30 +51,10 @@ impl Bundle {
         symbols: usize,
         clocks: &mut Clocks,
     ) -> Decoded<Option<Self>> {
-        let mut header = [Value::default(); 11];
-        let mut extent = (i64::MAX, i64::MIN);
-        let mut widen = |ts: i64| extent = (extent.0.min(ts), extent.1.max(ts));
-        let (mut feeds, mut rest, mut is_whole) = ([false; QUEUES_PER_CPU], bytes, true);
-        while is_whole && !rest.is_empty() {
-            match wire::field(&mut rest) {
-                Ok((2, event)) => {
-                    feeds[PLAIN] = true;
-                    timestamp_of(event.bytes).into_iter().for_each(&mut widen);
-                }
-                Ok((number @ ..11, value)) => header[number as usize] = value,
-                Ok(_) => {}
-                Err(Malformed) => is_whole = false,
-            }
-        }
-        let [_, cpu, _, overrun, compact, clock, own_now, boot_now, _, last_read, previous_end] =
-            header;
-        for (queue, column) in
-            wire::pick(compact.bytes, [1, 7]).unwrap_or_default().iter().enumerate()
-        {
-            feeds[queue] = !column.bytes.is_empty();
-            running_sums(column.bytes).for_each(&mut widen);
-        }
-        if !cpu.present && is_whole {
+        let mut outline = Outline::of(bytes, Some);
+        let [_, cpu, _, overrun, _, clock, own_now, boot_now, _, last_read, previous_end] =
+            outline.header;
+        if !cpu.present && outline.is_whole {
             return Ok(None);
         }
         let clock = match clock.int {
@@ -86,17 +66,62 @@ impl Bundle {
         if own_now.present && boot_now.present {
             clocks.relate(&[(clock, own_now.i64()), (Clock::BOOT, boot_now.i64())]);
         }
+        let to_trace_time = |ts| clocks.to_trace_time(clock, ts);
+        if clock != clocks.trace {
+            outline = Outline::of(bytes, to_trace_time);
+        }
+        let previous_end = previous_end.get().or(last_read.get()).filter(|end| end.is_set());
         Ok(Some(Self {
             cpu: cpu.get().filter(|cpu| cpu.int < limits::CPUS).ok_or(Malformed)?.int as u16,
             len: bytes.len(),
-            extent: (extent.0 <= extent.1).then_some(extent),
-            feeds,
+            extent: (outline.first <= outline.last).then_some((outline.first, outline.last)),
+            feeds: outline.feeds,
             follows_overrun: overrun.is_set(),
-            previous_end: previous_end.get().or(last_read.get()).map(Value::i64),
+            previous_end: previous_end.map(Value::i64).and_then(to_trace_time),
             clock,
-            shift: 0,
+            snapshots: clocks.snapshots,
             symbols,
         }))
+    }
+}
+
+/// What one pass over a bundle shows, reading nothing of its events but their times.
+struct Outline<'a> {
+    /// By field number.
+    header: [Value<'a>; 11],
+    first: i64,
+    last: i64,
+    feeds: [bool; QUEUES_PER_CPU],
+    is_whole: bool,
+}
+
+impl<'a> Outline<'a> {
+    fn of(mut bytes: &'a [u8], convert: impl Fn(i64) -> Option<i64>) -> Self {
+        let mut header = [Value::default(); 11];
+        let (mut first, mut last) = (i64::MAX, i64::MIN);
+        let mut widen = |ts| {
+            if let Some(ts) = convert(ts) {
+                (first, last) = (first.min(ts), last.max(ts));
+            }
+        };
+        let (mut feeds, mut is_whole) = ([false; QUEUES_PER_CPU], true);
+        while is_whole && !bytes.is_empty() {
+            match wire::field(&mut bytes) {
+                Ok((2, event)) => {
+                    feeds[PLAIN] = true;
+                    timestamp_of(event.bytes).into_iter().for_each(&mut widen);
+                }
+                Ok((number @ ..11, value)) => header[number as usize] = value,
+                Ok(_) => {}
+                Err(Malformed) => is_whole = false,
+            }
+        }
+        let [switches, wakings] = wire::pick(header[4].bytes, [1, 7]).unwrap_or_default();
+        for (queue, times) in [(SWITCHES, switches), (WAKINGS, wakings)] {
+            feeds[queue] = !times.bytes.is_empty();
+            running_sums(times.bytes).for_each(&mut widen);
+        }
+        Self { header, first, last, feeds, is_whole }
     }
 }
 
@@ -130,26 +155,39 @@ impl BundleIndex {
         self.bundles.push((bundle, place));
     }
 
+    /// `started` is when the recording began.
     pub fn finish<'a>(
         self,
-        file: Store<'a>,
-        unpacked: Store<'a>,
+        stores: Stores<'a>,
         member: u8,
         kernel: Kernel,
+        clocks: Clocks,
+        started: i64,
     ) -> Ftrace<'a> {
         let Self { symbols, bundles } = self;
-        Ftrace { bundles, file, unpacked, member, kernel, symbols, started: 0, complete_from: 0 }
+        let mut first_of_cpu = BTreeMap::new();
+        for (bundle, _) in &bundles {
+            first_of_cpu.entry(bundle.cpu).or_insert(bundle.previous_end);
+        }
+        let complete_from = first_of_cpu.into_values().flatten().fold(started, i64::max);
+        Ftrace { bundles, stores, member, kernel, clocks, symbols, started, complete_from }
     }
+}
+
+/// What a [`Place`] refers to.
+pub struct Stores<'a> {
+    pub file: Store<'a>,
+    pub unpacked: Store<'a>,
 }
 
 /// The ftrace data of one recording.
 pub struct Ftrace<'a> {
     /// In file order.
     pub bundles: Vec<(Bundle, Place)>,
-    file: Store<'a>,
-    unpacked: Store<'a>,
+    stores: Stores<'a>,
     member: u8,
     kernel: Kernel,
+    clocks: Clocks,
     symbols: Vec<Texts>,
     /// Earlier events are left over from before the recording.
     started: i64,
@@ -158,28 +196,6 @@ pub struct Ftrace<'a> {
 }
 
 impl Ftrace<'_> {
-    /// Moves every bundle to trace time, and finds from when events count.
-    pub(super) fn settle_times(&mut self, clocks: &Clocks, started: i64, losses: &mut Losses) {
-        self.bundles.retain_mut(|(bundle, _)| {
-            let (first, _) = bundle.extent.unwrap_or_default();
-            let Some(converted) = clocks.to_trace_time(bundle.clock, first) else {
-                losses.note(LossKind::UnknownClock);
-                return false;
-            };
-            bundle.shift = converted.saturating_sub(first);
-            let moved = |ts: i64| ts.saturating_add(bundle.shift);
-            bundle.extent = bundle.extent.map(|(first, last)| (moved(first), moved(last)));
-            bundle.previous_end = bundle.previous_end.map(moved);
-            true
-        });
-        let mut first_of_cpu = BTreeMap::new();
-        for (bundle, _) in &self.bundles {
-            first_of_cpu.entry(bundle.cpu).or_insert(bundle.previous_end);
-        }
-        self.started = started;
-        self.complete_from = first_of_cpu.into_values().flatten().fold(started, i64::max);
-    }
-
     /// The stretch in which every CPU has data.
     pub(super) fn common_extent(&self) -> Option<(i64, i64)> {
         let mut of_cpu = BTreeMap::new();
