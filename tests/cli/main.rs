@@ -1,3 +1,12 @@
 //! Tests through the real binary, in one target so that they link once.
 
 mod sandbox;
+mod hunt;
+mod kills;
+mod layer;
+mod prompt;
+mod status;
+mod anr;
+mod compiled_markers;
+mod mark;
+mod scan;

@@ -37,14 +37,14 @@ pub struct SectionPlace {
 enum Opener {
     /// The platform's or Jetpack's own API.
     Tracing,
-    /// Named like a project's wrapper around it; believed only with a constant.
+    /// Named like a project's wrapper around it; believed with a constant, or with a slice of that name.
     Wrapper,
 }
 
 impl Checkout {
     /// Every section of the app, in path order.
     pub fn sections(&self) -> Vec<Site<'_>> {
-        self.sites(|_| true)
+        self.sites(None)
     }
 
     /// Where each slice name is opened. A name may have its numbers folded into `#`.
@@ -52,11 +52,7 @@ impl Checkout {
         if names.is_empty() {
             return BTreeMap::new();
         }
-        let skeletons: Vec<String> = names.iter().map(|name| skeleton(name)).collect();
-        let sites = self.sites(|start| {
-            let start = skeleton(start);
-            skeletons.iter().any(|name| name.starts_with(&start))
-        });
+        let sites = self.sites(Some(names));
         let place = |name: &str| {
             let fits: Vec<_> = sites
                 .iter()
@@ -71,8 +67,14 @@ impl Checkout {
         names.iter().filter_map(|&name| Some((name.to_owned(), place(name)?))).collect()
     }
 
-    /// Parses only the files whose bytes show a call with a name whose start is `wanted`.
-    fn sites(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Site<'_>> {
+    /// Given slice names, parses only the files whose bytes show a call that could give one.
+    fn sites(&self, slices: Option<&[&str]>) -> Vec<Site<'_>> {
+        let skeletons: Option<Vec<String>> =
+            slices.map(|names| names.iter().map(|name| skeleton(name)).collect());
+        let wanted = |start: &str| {
+            let start = skeleton(start);
+            skeletons.as_ref().is_none_or(|names| names.iter().any(|name| name.starts_with(&start)))
+        };
         let calling = self
             .sources_where(|file| !file.is_test() && first_arguments(file.text()).next().is_some());
         if calling.is_empty() {
@@ -82,13 +84,13 @@ impl Checkout {
             .flat_map_iter(|file| likely_constants(file.text()))
             .filter_map(|(name, value)| wanted(value).then_some(name))
             .collect();
-        let everything = wanted("\0");
+
         let may_match = |file: &&File| {
             first_arguments(file.text()).any(|argument| match argument.split_once('"') {
                 Some((_, literal)) => wanted(literal),
                 None => {
                     wanted_constants.contains(simple_name(argument))
-                        || (everything && uses_tracing(file))
+                        || (slices.is_none() && uses_tracing(file))
                 }
             })
         };
@@ -106,7 +108,7 @@ impl Checkout {
                 Some(value) => {
                     site.name = Some(SectionName { fixed: value.to_owned(), templated: false })
                 }
-                None if opener == Opener::Wrapper => return None,
+                None if opener == Opener::Wrapper && slices.is_none() => return None,
                 None => site.via_constant = None,
             }
             Some(site)
@@ -214,6 +216,7 @@ class Feed {
         AppTracer.start(Names.LOAD)
         AppTracer.stop(Names.LOAD)
         trace("page 2") {}
+        traced("wrapped") {}
     }
 }
 "#;
@@ -270,6 +273,7 @@ class Feed {
             ("row 7", Some(8)),
             ("page #", Some(13)),
             ("cell #", Some(4)),
+            ("wrapped", Some(14)),
             ("comment", None),
             ("apix", None),
         ] {

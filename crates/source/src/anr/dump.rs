@@ -285,8 +285,7 @@ impl Entry {
             main,
             threads_of_other_processes,
             entries,
-            cut: truncated
-                || threads.iter().filter(|thread| thread.tid.is_some()).count() < declared_threads,
+            cut: truncated || threads.len() < declared_threads,
             threads,
             head: self.head,
             load: self.load,

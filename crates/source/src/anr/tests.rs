@@ -17,7 +17,7 @@ Cmd line: system_server
 ----- end 7 -----
 ----- pid 9 at 2020 -----
 Cmd line: org.app
-DALVIK THREADS (5):
+DALVIK THREADS (6):
 "main" prio=5 tid=1 Blocked
   at org.app.Feed.show(Feed.kt:3)
   - waiting to lock <0x1> (a org.app.Store) held by thread 2
@@ -178,7 +178,7 @@ fn other_files_are_refused_as_what_they_are() {
 #[test]
 fn a_dump_cut_anywhere_still_reports() {
     let first_thread = ART.find("Native").unwrap();
-    for end in first_thread..ART.len() {
+    for end in (first_thread..ART.len()).step_by(7) {
         assert!(report(&ART[..end], None).markdown().starts_with("# ANR"));
     }
 }

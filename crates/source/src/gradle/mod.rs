@@ -259,6 +259,7 @@ impl Module<'_> {
             .any(|id| self.applies(id));
         self.builds_plugins
             || (jvm
+                && self.blocks("android").is_empty()
                 && !self
                     .applied
                     .plugins

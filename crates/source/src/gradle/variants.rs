@@ -208,10 +208,18 @@ impl<'a> Reader<'a> {
             .module
             .statements()
             .filter(|line| line.head.contains(&prefix) && !line.body.is_empty());
-        named.extend(direct.filter_map(|line| {
-            let head = line.head.split_once(&prefix)?.1.to_owned();
-            Some((self.element_name(&Statement { head, body: Vec::new() })?, line))
-        }));
+        let is_known = |name: &str| {
+            matches!(name, "debug" | "release") || named.iter().any(|(known, _)| known == name)
+        };
+        let direct: Vec<_> = direct
+            .filter_map(|line| {
+                let head = line.head.split_once(&prefix)?.1.to_owned();
+                let name = self.element_name(&Statement { head, body: Vec::new() })?;
+                // `productFlavors.map { }` is a method of the container, not an element.
+                (line.head.ends_with(')') || is_known(&name)).then_some((name, line))
+            })
+            .collect();
+        named.extend(direct);
         (named, others)
     }
 

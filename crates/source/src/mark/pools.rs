@@ -89,8 +89,7 @@ fn unnamed(syntax: &Syntax, call: &Call) -> Option<Kind> {
 }
 
 fn names_thread(syntax: &Syntax, call: &Call) -> bool {
-    static SETS_NAME: LazyLock<Regex> =
-        crate::pattern!(r"(?-u)setName\(|(\.|\{\s*|\n\s*)name\s*=[^=]");
+    static SETS_NAME: LazyLock<Regex> = crate::pattern!(r"setName\(|(\.|\{\s*|\n\s*)name\s*=[^=]");
     let named_in_call = call.arguments.len() > 1
         || call.arguments.iter().any(|node| {
             syntax.string(*node).is_some()
@@ -104,4 +103,39 @@ fn names_thread(syntax: &Syntax, call: &Call) -> bool {
     let afterwards =
         function.and_then(|function| syntax.text.get(call.node.end_byte()..function.end_byte()));
     named_in_call || afterwards.is_some_and(|code| SETS_NAME.is_match(code))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Project;
+
+    const KOTLIN: &str = r#"import kotlin.concurrent.thread
+val a = Executors.newFixedThreadPool(2) // unnamed
+val b = Executors.newFixedThreadPool(2, factory)
+val c = Executors.newSingleThreadExecutor { Thread(it, "c") }
+val d = ThreadPoolExecutor(1, 1, 0, unit, queue, AbortPolicy()) // unnamed
+fun e() = Thread { work() }.start() // unnamed
+fun f() = Thread { work() }.apply { name = "f" }
+fun g() = thread { work() } // unnamed
+fun h() = thread(name = "h") { work() }
+val i = HandlerThread("i") to "Thread(x)"
+"#;
+    const JAVA: &str = r#"class A {
+    void a() { new Thread(() -> work()).start(); } // unnamed
+    void b() { Thread t = new Thread(task); t.setName("b"); }
+    Object c = new ForkJoinPool(2); // unnamed
+}
+"#;
+
+    #[test]
+    fn only_unnamed_threads_are_listed() {
+        let project = Project::new(&[("A.kt", KOTLIN), ("A.java", JAVA)]);
+        for file in project.checkout.sources() {
+            let expected =
+                (1..).zip(file.text().lines()).filter(|(_, line)| line.ends_with("unnamed"));
+            let found: Vec<u32> = unnamed_in(file).iter().map(|spot| spot.line).collect();
+            assert_eq!(found, expected.map(|(number, _)| number).collect::<Vec<_>>());
+        }
+    }
 }

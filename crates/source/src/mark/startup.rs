@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 use tree_sitter::Node;
 
 use super::{Kind, Plan, Planner, Spot};
-use crate::gradle::App;
+use crate::checkout::declared_package;
+use crate::gradle::{App, Module};
 use crate::scan::NoSuchApp;
 use crate::syntax::{Class, Function, Syntax, simple_name};
 use crate::walk::File;
@@ -165,8 +166,7 @@ impl<'c> Planner<'c> {
         let qualified = !package.is_empty() && !name.starts_with(['.', '$']);
         files.retain(|file| {
             !file.is_test()
-                && (!qualified
-                    || crate::checkout::declared_package(file).is_none_or(|own| own == package))
+                && (!qualified || declared_package(file).is_none_or(|own| own == package))
         });
         files.sort_by_key(|file| {
             (
@@ -213,10 +213,14 @@ impl<'c> Planner<'c> {
     }
 
     fn plan_compose_roots(&self, syntax: &Syntax, content: Node, plan: &mut Plan<'c>) {
-        let names: IndexSet<String> =
-            syntax.calls_in(content).map(|call| call.name().to_owned()).collect();
+        let names: IndexSet<String> = syntax.calls_in(content).map(|call| call.callee).collect();
         let declared = |name: &String| {
-            let files = self.gradle.checkout.sources_containing(&format!("fun {name}("));
+            let mut files = self.gradle.checkout.sources_containing(&format!("fun {name}("));
+            // Of namesakes, one from a package that the launcher's file names.
+            files.sort_by_cached_key(|file| {
+                let package = declared_package(file).unwrap_or_default();
+                !syntax.text.contains(&format!("{package}.{name}"))
+            });
             files.into_iter().filter(|file| !file.is_test()).find_map(|file| {
                 let syntax = Syntax::of(file)?;
                 let function = syntax.functions().find(|each| {
@@ -244,8 +248,19 @@ impl<'c> Planner<'c> {
         needle: &str,
         callees: &[&str],
     ) {
-        let files = self.gradle.checkout.sources_containing(needle).into_iter();
-        for file in files.filter(|file| file.source_set().is_some() && !file.is_test()) {
+        let mut files = self.gradle.checkout.sources_containing(needle);
+        let apps = self.gradle.apps();
+        if let Some(ours) = apps.iter().find(|app| Some(&app.module) == plan.module.as_ref()) {
+            let may_ship = |module: &Module| {
+                module.build_root == ours.gradle.build_root
+                    && apps
+                        .iter()
+                        .all(|app| app.module == ours.module || app.module != module.name())
+            };
+            files.retain(|file| self.gradle.module_of(file).is_none_or(may_ship));
+        }
+        for file in files.into_iter().filter(|file| file.source_set().is_some() && !file.is_test())
+        {
             let Some(syntax) = Syntax::of(file) else { continue };
             for call in syntax.calls() {
                 if let Some(callee) = callees.iter().find(|callee| call.callee.ends_with(**callee))

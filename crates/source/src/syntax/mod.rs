@@ -2,6 +2,7 @@
 
 mod calls;
 mod declarations;
+mod masks;
 mod strings;
 
 use std::ops::ControlFlow;
@@ -42,9 +43,9 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn parse(text: &'a str, language: Language) -> Option<Self> {
-        let grammar = match language {
-            Language::Kotlin => tree_sitter_kotlin_sg::LANGUAGE,
-            Language::Java => tree_sitter_java::LANGUAGE,
+        let (grammar, bytes) = match language {
+            Language::Kotlin => (tree_sitter_kotlin_sg::LANGUAGE, masks::for_kotlin_grammar(text)),
+            Language::Java => (tree_sitter_java::LANGUAGE, text.as_bytes().into()),
         };
         let mut parser = Parser::new();
         parser.set_language(&grammar.into()).ok()?;
@@ -57,7 +58,7 @@ impl<'a> Syntax<'a> {
             }
         };
         let options = ParseOptions::new().progress_callback(&mut give_up);
-        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let mut read = |at: usize, _| bytes.get(at..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options))?;
         Some(Self { text, language, tree })
     }

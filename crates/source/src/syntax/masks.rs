@@ -1,0 +1,56 @@
+//! Valid Kotlin that the grammar rejects, blanked out before parsing. Every byte keeps its offset,
+//! so nodes still point into the real text.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+/// The groups of each pattern are blanked.
+const UNPARSED: [&str; 5] = [
+    // An annotated function type: `@Composable () -> Unit`.
+    r#"[:(<=>,]\s*(@[A-Z]\w*(?:\(\))?) +\([^"]"#,
+    // A statement that starts with a cast, which it would take for the previous line's arguments.
+    r"^[ \t]*(\()[\w.?!]+(?:\([\w.]*\)[\w.?!]*)?( as\?? [\w.<>*?, ]+\))[?!]*\.",
+    // The guard of an `else` branch in a `when`.
+    r"^[ \t]*else (if [^(\n][^\n]*?) ->",
+    // Context parameters.
+    r"^[ \t]*(context\([\w:,.<>?* ]*\))\r?$",
+    // The prefix of a multi-dollar string.
+    r#"[ (](\$\$+)""#,
+];
+
+pub fn for_kotlin_grammar(text: &str) -> Cow<'_, [u8]> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?m-u){}", UNPARSED.join("|"))).expect("fixed patterns")
+    });
+    let mut bytes = Cow::Borrowed(text.as_bytes());
+    for found in PATTERN.captures_iter(text.as_bytes()) {
+        for group in found.iter().skip(1).flatten() {
+            bytes.to_mut()[group.range()].fill(b' ');
+        }
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::syntax::{Language, Syntax};
+
+    #[test]
+    fn common_android_code_parses() {
+        let sources = [
+            "fun f() = when (a) {\n  is B -> 1\n  else if a.on -> 2\n  else -> 3\n}",
+            "context(log: Log)\nfun f() = $$\"a\"",
+            "fun f(a: Int, content: @Composable () -> Unit, b: (@Composable (Int) -> Unit)?) {}",
+            "fun f() {\n  a.b = c\n  (a.animator as? Simple)?.on = false\n}",
+        ];
+        for source in sources {
+            assert_eq!(
+                Syntax::parse(source, Language::Kotlin).unwrap().first_error(),
+                None,
+                "{source}"
+            );
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `anr` as a user runs it. The dialects are tested beside their reader.
+
+use crate::sandbox::Sandbox;
+
+const DUMP: &str = "\"main\" prio=5 tid=1 Blocked\n at a.a.b(SourceFile:2)\n - waiting to lock <0x1> (a a.a) held by thread 2\n\"x\u{1b}[2J\" prio=5 tid=2 Native\n";
+
+#[test]
+fn a_minified_dump_leads_to_the_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("anr.txt", DUMP);
+    sandbox.write("src/org/app/Feed.kt", "package org.app");
+    sandbox.write("mapping.txt", "org.app.Feed -> a.a:\n    1:2:void show():30:31 -> b\n");
+    assert!(sandbox.run(["anr", "anr.txt"]).exits(0).stdout.contains("--mapping"));
+    let report = sandbox.run(["anr", "anr.txt", "--mapping", "mapping.txt"]).exits(0).stdout;
+    assert!(report.contains("`src/org/app/Feed.kt:31`: `org.app.Feed.show`"), "{report}");
+    assert!(report.contains("waits for `org.app.Feed`") && !report.contains('\u{1b}'));
+}
+
+#[test]
+fn only_a_configured_mapping_may_be_missing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("anr.txt", DUMP);
+    sandbox.write("echolot.yml", "project: {package: org.app, mapping: later.txt}");
+    assert!(sandbox.run(["anr", "anr.txt"]).exits(0).stderr.contains("later.txt"));
+    let refused: [&[&str]; 4] = [
+        &["gone.txt"],
+        &["echolot.yml"],
+        &["anr.txt", "--mapping", "later.txt"],
+        &["anr.txt", "--mapping", "anr.txt"],
+    ];
+    for args in refused {
+        let said = sandbox.run([&["anr"], args].concat()).exits(2).stderr;
+        assert!(said.contains(args.last().unwrap()), "{said}");
+    }
+}
