@@ -173,6 +173,10 @@ fn stage(dir: &Path, target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(io::ErrorKind::IsADirectory.into());
     }
+    // A rename would replace a read-only file, against the wish of whoever made it so.
+    if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
         .make_in(dir, |path| File::create_new(path))?;
@@ -228,5 +232,8 @@ mod tests {
         assert!(matches!(writer.write("outer/a/b", "x"), Err(WriteError::LeavesProject { .. })));
         assert_eq!(fs::read_dir(outside.path()).unwrap().count(), 0);
         writer.write(outside.path().join("named"), "x").unwrap();
+
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o444)).unwrap();
+        assert!(writer.write("real", "newer").unwrap_err().is_denied());
     }
 }

@@ -88,9 +88,23 @@ impl Config {
         })
     }
 
-    /// One for each key that nothing reads, with its line and the nearest real key.
+    /// One for each key that nothing reads, and for each value that gives way to a default.
     pub fn warnings(&self) -> Vec<String> {
-        schema::unknown_keys(&self.document)
+        let is_mapping: fn(&Node) -> bool = |node| node.map().is_some();
+        let is_paths = |node: &Node| node.items().iter().all(|item| item.scalar().is_some());
+        let expectations = [
+            ("project", "a mapping", is_mapping),
+            ("scenario", "a mapping", is_mapping),
+            ("instrumentation", "a mapping", is_mapping),
+            ("instrumentation.allowed", "a list of path globs", is_paths),
+            ("loop", "a mapping", is_mapping),
+            ("loop.max_rounds", "a whole number of 1 or more", |node| rounds(node).is_some()),
+        ];
+        let ignored = expectations.into_iter().filter_map(|(path, expected, holds)| {
+            let node = path.split('.').try_fold(&self.document, Node::get)?;
+            (!holds(node)).then(|| format!("{}; it is ignored", node.must_be(path, expected)))
+        });
+        schema::unknown_keys(&self.document).into_iter().chain(ignored).collect()
     }
 
     pub fn package(&self) -> Option<&str> {
@@ -175,8 +189,7 @@ impl Config {
     }
 
     pub fn max_rounds(&self) -> usize {
-        let written = self.value("loop", "max_rounds").and_then(|node| node.text()?.parse().ok());
-        written.filter(|&rounds| rounds > 0).unwrap_or(DEFAULT_MAX_ROUNDS)
+        self.value("loop", "max_rounds").and_then(rounds).unwrap_or(DEFAULT_MAX_ROUNDS)
     }
 
     pub fn confirmed(&self) -> Confirmed {
@@ -228,6 +241,10 @@ pub fn hash_of(path: &Path) -> Option<String> {
 
 pub(crate) fn short_hash(bytes: &[u8]) -> String {
     format!("{:.12x}", Sha256::digest(bytes))
+}
+
+fn rounds(node: &Node) -> Option<usize> {
+    node.text()?.parse().ok().filter(|&rounds| rounds > 0)
 }
 
 /// A path from the config: `~` is the home directory, and a relative one starts at `root`.

@@ -12,6 +12,9 @@ use super::ConfigError;
 use super::node::{Node, Value};
 use super::runner::Sensor;
 
+/// A file with more unknown keys than this is some other tool's, and a longer list would not help.
+const MOST_WARNINGS: usize = 20;
+
 /// echolot.yml, or the local.yml that is laid over it.
 #[derive(JsonSchema)]
 #[schemars(title = "echolot.yml")]
@@ -84,7 +87,9 @@ enum Anchor {
 
 /// Parameters by detector id, or `false` to turn one off. `echolot explain` lists them.
 #[derive(JsonSchema)]
-struct Detectors(BTreeMap<String, Option<OrOff<BTreeMap<String, NumberOr<String>>>>>);
+struct Detectors(BTreeMap<String, Option<OrOff<Parameters>>>);
+
+type Parameters = BTreeMap<String, NumberOr<String>>;
 
 #[derive(JsonSchema)]
 #[schemars(untagged)]
@@ -244,11 +249,13 @@ fn find_unknown(node: &Node, schema: &Json, path: &str, warnings: &mut Vec<Strin
         let is_note = key.starts_with('_') || key.starts_with("x-");
         match (declared, known) {
             (Some(schema), _) => find_unknown(child, schema, &format!("{path}{key}."), warnings),
-            (None, Some(known)) if !is_note => warnings.push(format!(
-                "{}: unknown key `{path}{key}` is ignored; {}",
-                child.line,
-                advice(key, known)
-            )),
+            (None, Some(known)) if !is_note && warnings.len() < MOST_WARNINGS => {
+                warnings.push(format!(
+                    "{}: unknown key `{path}{key}` is ignored; {}",
+                    child.line,
+                    advice(key, known)
+                ))
+            }
             _ => {}
         }
     }

@@ -54,6 +54,8 @@ fn errors_name_the_line_and_the_cause() {
         ("project:\n\tpackage: a\n", "not a tab"),
         ("scenario:\n  end: *ready\n", "line 2, column 8"),
         ("scenario:\n  end: *ready\n", "in quotes"),
+        ("```yml\na: 1\n```\n", "Markdown fence"),
+        ("a:\n  b:\u{a0}1\n  c: 2\n", "no-break space"),
         ("- a\n", "must be a mapping"),
         ("a: 1\n---\nb: 2\n", "second YAML document"),
         ("scenario: {}\nscenarios: {a: }\n", "line 2: both"),
@@ -137,4 +139,27 @@ fn confirmed_values_are_found_again_by_path() {
     assert_eq!(load(text.replace("confirmed_by_user", "derived")).changes_since(&saved), []);
     assert_eq!(load(text.replace("ready", "drawn")).changes_since(&saved)[0].now, "drawn");
     assert!(load("").changes_since(&saved)[0].to_string().ends_with("is now gone"));
+}
+
+#[test]
+fn a_value_that_gives_way_to_a_default_is_named() {
+    let config = load("scenario:\n  end:ready\nloop: {max_rounds: many}\n");
+    let warnings = config.warnings();
+    assert!(warnings[0].contains(r#"`scenario` must be a mapping, not "end:ready""#));
+    assert!(warnings[1].contains("line 3: `loop.max_rounds`"));
+    assert_eq!(config.max_rounds(), DEFAULT_MAX_ROUNDS);
+}
+
+#[test]
+fn a_config_with_any_one_byte_damaged_loads_or_gives_one_line() {
+    let text = "x-a: &a {mode: command, command: \"ü\"}\nscenarios:\n  b:\n    end: [c]\n    runner: {<<: *a}\n";
+    for (at, damage) in (0..text.len()).flat_map(|at| b"\t\n\"&*:-?[{|!\xff".map(|byte| (at, byte)))
+    {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes[at] = damage;
+        let runner = load_with(bytes, None).and_then(|config| config.runner(&config.scenarios[0]));
+        if let Err(error) = runner.map_err(|error| error.to_string()) {
+            assert!(error.contains(FILE_NAME) && !error.contains('\n'), "{error}");
+        }
+    }
 }

@@ -211,6 +211,10 @@ fn advice(line: &Line, column: usize) -> &'static str {
     let all = &line.source.text;
     if all.lines().any(|text| text.starts_with("<<<<<<<")) {
         "; the file holds merge-conflict markers"
+    } else if line.text().starts_with("```") {
+        "; remove the Markdown fence that came with the paste"
+    } else if all.contains('\u{a0}') {
+        "; the file holds a no-break space, as pasted text often does, so retype the spaces near here"
     } else if all
         .lines()
         .take(line.number + 1)

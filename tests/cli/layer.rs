@@ -1,0 +1,231 @@
+//! `init` and `doctor`: what they install, and what they must leave alone.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::sandbox::{Ran, Sandbox};
+
+pub const DOOR: &str = ".claude/skills/echolot/SKILL.md";
+pub const MANIFEST: &str = ".claude/echolot-layer.json";
+const HUNTER: &str = ".claude/agents/perf-hunter.md";
+
+pub fn init(sandbox: &Sandbox, flags: &[&str]) -> Ran {
+    sandbox.run(["init", "--no-doctor"].iter().chain(flags))
+}
+
+pub fn next(sandbox: &Sandbox) -> String {
+    sandbox.run(["status", "--next"]).exits(0).stdout.trim().to_owned()
+}
+
+/// Every file but git's own and the run log.
+pub fn files(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let (mut found, mut pending) = (BTreeMap::new(), vec![root.to_owned()]);
+    while let Some(path) = pending.pop() {
+        if path.is_file() {
+            found.insert(
+                echolot_project::Project::at(root).relative(&path),
+                fs::read(&path).unwrap(),
+            );
+        } else if !path.ends_with(".git") && !path.ends_with(".echolot/log") {
+            pending.extend(echolot_project::entries(&path));
+        }
+    }
+    found
+}
+
+/// Makes it look as if another release had installed `installed`, and the file now held `now`.
+pub fn age(sandbox: &Sandbox, path: &str, installed: &str, now: &str) {
+    let mut manifest = sandbox.json(MANIFEST);
+    manifest["echolot"] = json!("0.16.0");
+    manifest["files"][&path[".claude/".len()..]] =
+        json!(format!("{:.16x}", Sha256::digest(installed)));
+    sandbox.write(MANIFEST, manifest.to_string());
+    sandbox.write(path, now);
+}
+
+fn git(sandbox: &Sandbox, args: &[&str]) -> String {
+    let mut git = Command::new("git");
+    git.current_dir(&sandbox.project)
+        .env_clear()
+        .env("HOME", &sandbox.home)
+        .env("GIT_CONFIG_NOSYSTEM", "1");
+    git.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    Ran::of(git.args(["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]).args(args))
+        .exits(0)
+        .stdout
+}
+
+/// `None` where git is not installed.
+fn repository() -> Option<Sandbox> {
+    Command::new("git").arg("--version").output().ok()?;
+    let sandbox = Sandbox::new();
+    git(&sandbox, &["init", "-q"]);
+    Some(sandbox)
+}
+
+#[test]
+fn a_second_init_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".git/HEAD", "");
+    init(&sandbox, &["--for", "all"]).exits(0);
+    let installed = files(&sandbox.project);
+    assert_eq!(installed.len(), 18, "{:?}", installed.keys());
+    let again = init(&sandbox, &[]).exits(0).stdout;
+    assert!(!again.contains(['+', '↑', '≠', '!']), "{again}");
+    assert_eq!(files(&sandbox.project), installed);
+}
+
+#[test]
+fn an_earlier_layer_is_taken_over_with_its_edits() {
+    let sandbox = Sandbox::new();
+    init(&sandbox, &["--for", "claude,gemini"]).exits(0);
+    let fresh = sandbox.read(DOOR);
+    age(&sandbox, DOOR, "old\n", "old\r\n");
+    age(&sandbox, HUNTER, "old", "ours");
+    age(&sandbox, ".claude/commands/dropped.md", "old", "old");
+    age(&sandbox, ".claude/commands/adopted.md", "old", "ours");
+    age(&sandbox, ".claude/../README.md", "read me", "read me");
+    sandbox.write("GEMINI.md", "ours\n<!-- echolot -->\nold\n<!-- /echolot -->\nours too");
+
+    init(&sandbox, &[]).exits(0);
+    assert_eq!((sandbox.read(DOOR), sandbox.read(HUNTER)), (fresh, "ours".to_owned()));
+    assert!(!sandbox.path(".claude/commands/dropped.md").exists());
+    assert!(
+        sandbox.path(".claude/commands/adopted.md").exists() && sandbox.path("README.md").exists()
+    );
+    let gemini = sandbox.read("GEMINI.md");
+    assert!(
+        gemini.starts_with("ours\n")
+            && gemini.contains("echolot guide")
+            && gemini.ends_with("ours too")
+    );
+
+    init(&sandbox, &["--all"]).exits(0);
+    let kept: Vec<_> = files(&sandbox.path(".echolot/overwritten")).into_values().collect();
+    assert_eq!(kept, [b"ours"]);
+    assert_ne!(sandbox.read(HUNTER), "ours");
+}
+
+#[test]
+fn a_newer_or_unreadable_layer_is_not_touched() {
+    for (manifest, word) in
+        [(r#"{"echolot": "99.0"}"#, "NEWER"), ("<<<<<<< HEAD", "VERSION UNREADABLE")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(MANIFEST, manifest);
+        assert!(init(&sandbox, &["--all"]).exits(1).stdout.starts_with(&format!("layer: {word}")));
+        assert_eq!(files(&sandbox.project).len(), 1);
+    }
+}
+
+#[test]
+fn a_private_install_is_invisible_to_git_until_it_is_shared() {
+    let Some(sandbox) = repository() else { return };
+    sandbox.write("AGENTS.md", "<!-- echolot -->\nold\n<!-- /echolot -->\n");
+    sandbox.write("app [2]/build.gradle", "");
+    git(&sandbox, &["add", "."]);
+    git(&sandbox, &["commit", "-qm", "Start"]);
+
+    assert!(init(&sandbox, &["--private", "--for", "all"]).exits(0).stdout.contains("Paste this"));
+    init(&sandbox, &["--private", "--into", "app [2]"]).exits(0);
+    init(&sandbox, &["--for", "claude"]).exits(0);
+    assert_eq!(git(&sandbox, &["status", "--porcelain"]), "");
+
+    init(&sandbox, &["--shared"]).exits(0);
+    let seen = git(&sandbox, &["status", "--porcelain", "-uall"]);
+    assert!(seen.contains(DOOR) && !seen.contains("app [2]"), "{seen}");
+}
+
+#[test]
+fn a_tracked_file_does_not_make_a_private_install_ask_for_init_forever() {
+    let Some(sandbox) = repository() else { return };
+    init(&sandbox, &[]).exits(0);
+    age(&sandbox, DOOR, "old", "old");
+    git(&sandbox, &["add", "."]);
+    init(&sandbox, &["--private"]).exits(0);
+    assert_eq!((sandbox.read(DOOR).as_str(), next(&sandbox).as_str()), ("old", "setup"));
+}
+
+#[test]
+fn a_private_install_stops_if_git_cannot_list_files() {
+    let Some(sandbox) = repository() else { return };
+    sandbox.write(".git/index", "damaged");
+    assert!(init(&sandbox, &["--private"]).exits(2).stderr.contains("git ls-files"));
+    assert!(files(&sandbox.project).is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_project_is_named_and_skipped() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(&sandbox.home, sandbox.path(".claude")).unwrap();
+    assert!(init(&sandbox, &[]).exits(0).stdout.contains(".claude is a symlink"));
+    assert!(files(&sandbox.home).is_empty());
+}
+
+#[test]
+fn the_codex_line_follows_the_rule_and_the_trust() {
+    let sandbox = Sandbox::new();
+    let verdict = |word: &str| {
+        let said = sandbox.run(["status"]).stdout;
+        assert!(said.contains(&format!("\ncodex    {word}")), "{said}");
+    };
+    sandbox.write(".agents/skills/source-command-echolot-hunt/SKILL.md", "");
+    verdict(
+        "missing: no rule lets echolot out of the sandbox; run `echolot init --for agents,codex`",
+    );
+    init(&sandbox, &["--for", "codex"]).exits(0);
+    verdict("untrusted");
+    let trust = format!("[projects.'{}']\ntrust_level = 'trusted'", sandbox.project.display());
+    sandbox.write(sandbox.home.join(".codex/config.toml"), trust);
+    verdict("current");
+    sandbox.write(".codex/rules/echolot.rules", "# none");
+    verdict("edited-out");
+    sandbox.write(sandbox.home.join(".codex/rules/any.rules"), "prefix_rule(['echolot'])");
+    verdict("home");
+    assert!(
+        sandbox.run(["doctor"]).exits(0).stdout.contains("source-command-echolot-hunt is a copy")
+    );
+}
+
+#[test]
+fn doctor_passes_whatever_the_project_looks_like() {
+    let sandbox = Sandbox::new();
+    sandbox.write("echolot.yml", "a: [");
+    sandbox.write(MANIFEST, "{");
+    let said = sandbox.run(["doctor", "-q"]).exits(0).stdout;
+    let labels: Vec<_> = said.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!(labels, ["echolot", "layer:", "self-check:"]);
+    assert!(sandbox.run(["status"]).stdout.contains("\ndoctor   passed"));
+}
+
+#[test]
+fn the_cursor_plugin_replaces_only_its_own_copy() {
+    let sandbox = Sandbox::new();
+    let install = || sandbox.run(["plugin", "cursor"]);
+    let dir = sandbox.home.join(".cursor/plugins/local/echolot");
+    assert!(install().exits(2).stderr.contains("no ~/.cursor"));
+    sandbox.write(dir.join("theirs"), "");
+    install().exits(2);
+
+    sandbox
+        .write(dir.join(".cursor-plugin/plugin.json"), r#"{"name": "echolot", "version": "0.9"}"#);
+    assert!(sandbox.run(["status"]).stdout.contains("\ncursor   the plugin's copy is version 0.9"));
+    sandbox.write(
+        sandbox.home.join(".claude/plugins/installed_plugins.json"),
+        r#"{"plugins": {"echolot@x": []}}"#,
+    );
+    sandbox.write(
+        sandbox.home.join(".claude/settings.json"),
+        r#"{"enabledPlugins": {"echolot@x": true}}"#,
+    );
+    let ran = install().exits(0);
+    assert!(ran.stdout.contains("replacing 0.9") && ran.stderr.contains("twice"), "{ran:?}");
+    assert_eq!(files(&dir), files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("plugins/echolot")));
+    assert_eq!(echolot_project::entries(dir.parent().unwrap()), [dir]);
+}
