@@ -20,7 +20,7 @@ pub struct Dump {
     pub main: Option<usize>,
     pub threads_of_other_processes: usize,
     pub entries: usize,
-    pub cut: bool,
+    pub cut: Option<usize>,
     pub load: Vec<Load>,
     pub unread: Unread,
 }
@@ -277,6 +277,11 @@ impl Entry {
         let main = find(&|thread| pid.is_some() && thread.system_tid == pid)
             .or_else(|| find(&|thread| thread.tid == Some(1)))
             .or_else(|| find(&|thread| thread.name == "main"));
+        let cut = Some(declared_threads.saturating_sub(threads.len()))
+            .filter(|&lost| lost > 0 || truncated);
+        if let Some(name) = &name {
+            self.head.entry("Process".to_owned()).or_insert_with(|| name.clone());
+        }
         let speakers =
             |dialect: &Dialect| threads.iter().filter(|thread| thread.dialect == *dialect).count();
         Dump {
@@ -285,7 +290,7 @@ impl Entry {
             main,
             threads_of_other_processes,
             entries,
-            cut: truncated || threads.len() < declared_threads,
+            cut,
             threads,
             head: self.head,
             load: self.load,

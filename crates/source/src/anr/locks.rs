@@ -17,7 +17,8 @@ pub struct Chain {
     pub holders: Vec<usize>,
     /// The id of a holder that the dump leaves out.
     pub missing_holder: Option<u32>,
-    pub deadlock: bool,
+    /// The threads that wait for each other in a loop, if the holders lead to one.
+    pub deadlock: Vec<usize>,
     /// One of the waiters is part of the deadlock.
     pub cycle: bool,
     /// Guessed from states and top frames, as the dump has no lock lines.
@@ -76,7 +77,7 @@ fn follow(threads: &[Thread], wait: &Wait, waiters: Vec<usize>) -> Chain {
         waiters,
         holders: Vec::new(),
         missing_holder: None,
-        deadlock: false,
+        deadlock: Vec::new(),
         cycle: false,
         inferred: false,
     };
@@ -87,9 +88,8 @@ fn follow(threads: &[Thread], wait: &Wait, waiters: Vec<usize>) -> Chain {
             break;
         };
         if let Some(start) = chain.holders.iter().position(|&seen| seen == holder) {
-            chain.deadlock = true;
-            chain.cycle =
-                chain.holders[start..].iter().any(|member| chain.waiters.contains(member));
+            chain.deadlock = chain.holders[start..].to_vec();
+            chain.cycle = chain.deadlock.iter().any(|member| chain.waiters.contains(member));
             chain.holders.retain(|&member| member != chain.waiters[0]);
             break;
         }

@@ -32,7 +32,8 @@ impl Report {
                 top.unwrap_or_default()
             )
         });
-        let places = self.code.placed.iter().map(|place| {
+        let placed = self.code.as_ref().map_or(&[][..], |code| &code.placed);
+        let places = placed.iter().map(|place| {
             let line = place.line.map(|line| format!(":{line}")).unwrap_or_default();
             let doubt = if place.exact {
                 String::new()
@@ -119,7 +120,11 @@ impl Report {
                 code(blamed.unwrap_or_default())
             ),
         );
-        say(self.cut, "It is cut short, so threads are missing.".to_owned());
+        let lost = self
+            .cut
+            .filter(|&lost| lost > 0)
+            .map_or("threads".to_owned(), |lost| counted(lost, "thread"));
+        say(self.cut.is_some(), format!("It is cut short and lacks {lost}."));
         say(self.entries > 1, format!("It holds {} ANRs; only the first was read.", self.entries));
         let others = self.threads.other_processes;
         say(
@@ -163,16 +168,12 @@ impl Report {
             self.minified > 0,
             format!("The real names of {}.{remedy}", counted(self.minified, "minified frame")),
         );
-        let unplaced = counted(self.code.unplaced.len(), "own frame");
-        let why = if self.has_sources {
-            "no source file matches"
-        } else {
-            "no sources were found, so run this in the checkout or pass --root"
-        };
+        let unplaced = self.code.as_ref().map_or(0, |code| code.unplaced.len());
         say(
-            !self.code.unplaced.is_empty(),
-            format!("Where in the sources to find {unplaced}: {why}."),
+            unplaced > 0,
+            format!("Where to find {}: no source file matches.", counted(unplaced, "own frame")),
         );
+        say(self.own_frames && self.code.is_none(), "Where the app's frames are: no sources were found, so run this in the checkout or pass --root.".to_owned());
         limits
     }
 }
@@ -184,6 +185,7 @@ fn chain(chain: &Chain) -> String {
         shown.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(separator)
     };
     let waiters = names(&chain.waiters, ", ");
+    let deadlock = !chain.deadlock.is_empty();
     let one = chain.waiters.len() == 1;
     if chain.inferred {
         let verb = if one { "is" } else { "are" };
@@ -194,15 +196,17 @@ fn chain(chain: &Chain) -> String {
     }
     let mut said = format!(
         "{}{waiters} {} for {}",
-        if chain.deadlock { "**Deadlock.** " } else { "" },
+        if deadlock { "**Deadlock.** " } else { "" },
         if one { "waits" } else { "wait" },
         code(&chain.monitor)
     );
-    said.extend(chain.named.as_ref().map(|class| format!(" (probably {})", code(class))));
+    if chain.named != chain.monitor {
+        said += &format!(" (probably {})", code(&chain.named));
+    }
     if !chain.holders.is_empty() {
         said += &format!(", held by {}", names(&chain.holders, ", which waits for "));
     }
-    said += &match (chain.missing_holder, chain.deadlock, chain.cycle) {
+    said += &match (chain.missing_holder, deadlock, chain.cycle) {
         (Some(tid), ..) => format!(". Holder {tid} is not in this report."),
         (_, true, true) => {
             ", which in turn waits for a lock held at the start of this chain.".to_owned()

@@ -19,7 +19,8 @@ pub struct Report {
     pub head: IndexMap<String, String>,
     pub threads: Counts,
     pub entries: usize,
-    pub cut: bool,
+    /// How many threads a cut dump lacks; 0 if it does not say.
+    pub cut: Option<usize>,
     pub chains: Vec<Chain>,
     pub main: Option<Main>,
     pub working: Vec<Working>,
@@ -27,9 +28,10 @@ pub struct Report {
     pub lock_notes: bool,
     /// Library frames, if no frame is the app's.
     pub nearest: Vec<Nearest>,
-    pub code: Code,
+    /// `None` without sources.
+    pub code: Option<Code>,
     pub load: Vec<Load>,
-    pub own_frames: usize,
+    pub own_frames: bool,
     pub retrace: Option<Retrace>,
     /// Frames whose class still looks minified.
     pub minified: usize,
@@ -39,8 +41,6 @@ pub struct Report {
     /// The app's frames on the threads that matter, most telling first.
     #[serde(skip)]
     pub suspects: Vec<JavaFrame>,
-    #[serde(skip)]
-    pub(super) has_sources: bool,
 }
 
 #[derive(Serialize)]
@@ -54,10 +54,12 @@ pub struct Counts {
 #[derive(Serialize)]
 pub struct Chain {
     pub monitor: String,
-    pub named: Option<String>,
+    /// The monitor, or a likely name for a minified one.
+    pub named: String,
     pub blocks_main: bool,
     pub inferred: bool,
-    pub deadlock: bool,
+    /// The threads of the loop; empty if there is none.
+    pub deadlock: Vec<String>,
     pub cycle: bool,
     pub waiters: Vec<String>,
     pub holders: Vec<String>,
@@ -68,7 +70,7 @@ pub struct Chain {
 #[derive(Serialize)]
 pub struct Root {
     pub name: String,
-    pub tid: Option<u32>,
+    pub tid: Option<String>,
     pub state: String,
     pub stack: Vec<String>,
 }
@@ -164,16 +166,15 @@ impl Report {
                 .iter()
                 .any(|thread| thread.wait.is_some() || !thread.locked.is_empty()),
             nearest: nearest.collect(),
-            code: Code::new(checkout, &suspects),
+            code: checkout.has_sources().then(|| Code::new(checkout, &suspects)),
             load: dump.load.clone(),
-            own_frames: suspects.len(),
+            own_frames: !suspects.is_empty(),
             retrace,
             minified: frames().filter(|frame| looks_minified(&frame.class)).count(),
             unread: dump.unread,
             missing_process: dump.missing_process().map(str::to_owned),
             chains: chains.into_iter().map(|chain| Chain::new(chain, &dump, &stacks)).collect(),
             suspects,
-            has_sources: checkout.has_sources(),
         }
     }
 }
@@ -187,19 +188,19 @@ impl Chain {
         Self {
             blocks_main: chain.waiters.first().copied() == dump.main,
             inferred: chain.inferred,
-            deadlock: chain.deadlock,
+            deadlock: names(&chain.deadlock),
             cycle: chain.cycle,
             waiters: names(&chain.waiters),
             holders: names(&chain.holders),
             missing_holder: chain.missing_holder,
             root: root.map(|thread| Root {
                 name: thread.name.clone(),
-                tid: thread.tid,
+                tid: thread.tid.map(|tid| tid.to_string()),
                 state: thread.state.clone(),
                 stack: stacks.digest(thread),
             }),
+            named: chain.named.unwrap_or_else(|| chain.monitor.clone()),
             monitor: chain.monitor,
-            named: chain.named,
         }
     }
 }
@@ -222,7 +223,7 @@ impl Working {
             name: thread.name.clone(),
             state: thread.state.clone(),
             nearest: stacks.nearest(thread).map(ToString::to_string),
-            top: thread.frames.first().map(ToString::to_string),
+            top: thread.top().map(ToString::to_string),
             stack: stacks.digest(thread),
         }
     }

@@ -91,7 +91,7 @@ impl Stacks<'_> {
     /// The first own frame, else the first that is not the platform's, else the top.
     pub fn nearest<'t>(&self, thread: &'t Thread) -> Option<&'t Frame> {
         let own = thread.frames.iter().find(|frame| self.is_own_frame(frame));
-        own.or_else(|| library_frame(thread)).or(thread.frames.first())
+        own.or_else(|| library_frame(thread)).or(thread.top())
     }
 
     /// The top, the frame that the app called, and the app's own frames, with `…` for gaps.

@@ -53,7 +53,7 @@ fn a_chain_is_followed_to_its_root_in_the_blamed_process() {
     let expected = json!({
         "/threads": {"total": 5, "working": 3, "idle": 2, "other_processes": 1},
         "/reason": "Input dispatching timed out",
-        "/cut": true,
+        "/cut": 1,
         "/load/0/share": 41.0,
         "/chains/0/holders": ["sync", "disk"],
         "/chains/0/root/stack": ["fsync (libc.so)", "org.app.Disk.write(Disk.kt:5)"],
@@ -95,7 +95,7 @@ fn a_dalvik_deadlock_does_not_list_main_as_its_own_holder() {
     let dump = "\"main\" prio=5 tid=1 MONITOR\n- waiting to lock <0x1> (a A) held by threadid=9 (T-10)\n\"T-10\" prio=5 tid=9 MONITOR\n- waiting to lock <0x2> (a B) held by threadid=1 (main)";
     check(
         dump,
-        json!({"/main/state": "blocked", "/chains/0/holders": ["T-10"], "/chains/0/deadlock": true, "/chains/0/cycle": true}),
+        json!({"/main/state": "blocked", "/chains/0/holders": ["T-10"], "/chains/0/deadlock": ["T-10", "main"], "/chains/0/cycle": true}),
     );
 }
 

@@ -126,6 +126,11 @@ impl Thread {
         self.frames.iter().filter_map(Frame::java)
     }
 
+    /// The first Java frame, else the first.
+    pub fn top(&self) -> Option<&Frame> {
+        self.frames.iter().find(|frame| frame.java().is_some()).or(self.frames.first())
+    }
+
     pub fn is_blocked(&self) -> bool {
         self.state == "blocked"
     }

@@ -51,8 +51,8 @@ pub struct Variant {
     pub build_type: String,
     pub application_id: Option<String>,
     pub debuggable: bool,
-    /// The one to measure.
-    pub measure: bool,
+    /// Whether it suits measuring.
+    pub measure: &'static str,
     /// `None` if only Gradle can tell.
     pub minified: Option<bool>,
     pub minified_by: Option<String>,
@@ -135,9 +135,7 @@ impl Gradle<'_> {
                 .position(|name| *name == variant.build_type);
             (rank.unwrap_or(usize::MAX), variant.debuggable, variant.name.clone())
         });
-        if let Some(best) = variants.first_mut() {
-            best.measure = true;
-        }
+
         Variants {
             application_id: defaults.application_id,
             flavors,
@@ -389,7 +387,11 @@ fn variant(module: &Module, defaults: &Flavor, flavors: &[&Flavor], kind: &Build
         build_type: kind.name.clone(),
         application_id: base.filter(|_| !id_unknown).map(with_suffixes),
         debuggable: kind.debuggable == Some(true),
-        measure: false,
+        measure: if kind.debuggable == Some(true) {
+            "no: a debuggable build runs slower"
+        } else {
+            "yes"
+        },
         minified,
         minified_by: kind.minified_by.clone(),
         mapping: (minified != Some(false))

@@ -36,7 +36,11 @@ impl Scan<'_> {
             .max()
             .unwrap_or(0);
         lines.extend(
-            self.variants.iter().take(VARIANTS_SHOWN).map(|variant| variant_row(variant, width)),
+            self.variants
+                .iter()
+                .take(VARIANTS_SHOWN)
+                .enumerate()
+                .map(|(rank, variant)| variant_row(variant, rank == 0, width)),
         );
         if self.variants.len() > VARIANTS_SHOWN {
             lines.push(format!(
@@ -126,16 +130,14 @@ impl Scan<'_> {
     }
 }
 
-fn variant_row(variant: &Variant, width: usize) -> String {
+fn variant_row(variant: &Variant, best: bool, width: usize) -> String {
     let minified = match variant.minified {
         Some(true) => "  minified",
         Some(false) => "",
         None => "  perhaps minified",
     };
-    let (star, debuggable) = (
-        if variant.measure { '*' } else { ' ' },
-        if variant.debuggable { "  debuggable" } else { "" },
-    );
+    let (star, debuggable) =
+        (if best { '*' } else { ' ' }, if variant.debuggable { "  debuggable" } else { "" });
     format!(
         "  {star} {:<width$}  {}{debuggable}{minified}",
         variant.name,
