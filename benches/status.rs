@@ -1,10 +1,12 @@
 //! `echolot status --next` in a project of 10,000 source files, against the same project without
 //! sources and against starting the binary at all.
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use tempfile::TempDir;
 
 const SOURCE_FILES: usize = 10_000;
 const RUNS: usize = 101;
@@ -17,25 +19,29 @@ fn run(dir: &Path, args: &[&str]) -> Duration {
     started.elapsed()
 }
 
-fn median_ms(dir: &Path, args: &[&str]) -> f64 {
-    let mut times: Vec<Duration> = (0..RUNS).map(|_| run(dir, args)).collect();
-    times.sort();
-    times[RUNS / 2].as_secs_f64() * 1000.0
-}
-
-fn main() -> std::io::Result<()> {
-    let project = tempfile::tempdir()?;
-    let dir = project.path();
-    fs::write(dir.join("echolot.yml"), "project: {package: com.example.app}\n")?;
-    run(dir, &["init", "--no-doctor"]);
-    let start = median_ms(dir, &["--version"]);
-    let empty = median_ms(dir, &["status", "--next"]);
-    for index in 0..SOURCE_FILES {
-        let module = dir.join(format!("feature{}/src/main/kotlin", index / 100));
+fn project(source_files: usize) -> io::Result<TempDir> {
+    let project = TempDir::new()?;
+    fs::write(project.path().join("echolot.yml"), "project: {package: com.example.app}\n")?;
+    run(project.path(), &["init", "--no-doctor"]);
+    for index in 0..source_files {
+        let module = project.path().join(format!("feature{}/src/main/kotlin", index / 100));
         fs::create_dir_all(&module)?;
         fs::write(module.join(format!("Screen{index}.kt")), format!("class Screen{index}\n"))?;
     }
-    let large = median_ms(dir, &["status", "--next"]);
+    Ok(project)
+}
+
+fn main() -> io::Result<()> {
+    let (large, empty) = (project(SOURCE_FILES)?, project(0)?);
+    let next = &["status", "--next"][..];
+    let cases = [(&large, next), (&empty, next), (&empty, &["--version"])];
+    // The cases take turns, so that a busy moment slows them alike.
+    let mut rounds: Vec<_> =
+        (0..RUNS).map(|_| cases.map(|(dir, args)| run(dir.path(), args))).collect();
+    let [large, empty, start] = [0, 1, 2].map(|case| {
+        rounds.sort_by_key(|round| round[case]);
+        rounds[RUNS / 2][case].as_secs_f64() * 1000.0
+    });
     println!("status --next with {SOURCE_FILES} source files: {large:.1} ms (median of {RUNS})");
     println!("  {:.2} times the same without sources", large / empty);
     println!("  {:.2} times `echolot --version`", large / start);

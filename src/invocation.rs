@@ -59,8 +59,8 @@ impl Invocation {
     /// Notes the config that the verb was pointed at, whether or not it exists.
     pub fn config(&mut self, path: &Path) {
         self.update(|pending| {
-            let absolute = echolot_project::absolute(path).display().to_string();
-            pending.run.config = Some(ConfigUsed { path: absolute, sha: config::hash_of(path) });
+            let (shown, sha) = (path.display().to_string(), config::hash_of(path));
+            pending.run.config = Some(ConfigUsed { path: shown, sha });
             if !pending.project_was_named {
                 pending.project = run_log::project_for(path);
             }

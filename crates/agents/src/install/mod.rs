@@ -154,7 +154,7 @@ impl Installer<'_> {
 
     /// Keeps an edited file, or under `--all` replaces it once a copy is safe.
     fn settle_edit(&mut self, path: &str, text: &str, why: &str) -> bool {
-        if !self.overwrite {
+        if !self.overwrite && !self.is_tracked(path) {
             self.journal.file(Action::Kept, path, format!("{why}; --all overwrites it"));
             return false;
         }

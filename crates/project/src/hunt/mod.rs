@@ -156,7 +156,7 @@ impl Hunts<'_> {
                 .write_together(&dir, &[(&json_name, json), (&markdown_name, markdown)])?;
             hunt.analyzes += 1;
             hunt.reports = Some(self.reports(hunt).len());
-            let set = fingerprint(traces);
+            let set = fingerprint(traces, hunt.opened_at);
             let earlier =
                 hunt.rounds.iter().position(|seen| *seen == set).unwrap_or(hunt.rounds.len());
             if earlier == hunt.rounds.len() {
@@ -249,15 +249,14 @@ fn number_of(path: &Path) -> Option<u32> {
     path.file_stem()?.to_str()?.parse().ok()
 }
 
-/// By size and time, which a set keeps when it is set aside.
-fn fingerprint(traces: &[PathBuf]) -> String {
+/// By size and time, which a set keeps when it is set aside. Traces from before the investigation
+/// all look alike, so that a baseline and the traces of the complaint share the first round.
+fn fingerprint(traces: &[PathBuf], opened_at: Option<Stamp>) -> String {
     let describe = |path: &PathBuf| {
-        (
-            path.metadata().map(|file| file.len()).ok(),
-            Stamp::modified(path).map(|at| at.0.as_nanosecond()),
-        )
+        let recorded = Stamp::modified(path).filter(|&at| Some(at) >= opened_at)?;
+        Some((path.metadata().ok()?.len(), recorded.0.as_nanosecond()))
     };
-    let mut files: Vec<_> = traces.iter().map(describe).collect();
+    let mut files: Vec<_> = traces.iter().filter_map(describe).collect();
     files.sort();
     config::short_hash(json_text(&files).as_bytes())
 }
@@ -283,6 +282,17 @@ mod tests {
         let hunt = hunts.conclude("a lock").unwrap().unwrap();
         assert_eq!((hunt.analyzes, hunt.reports, round("")), (3, Some(3), None));
         assert!(hunts.reports(&hunt)[2].ends_with("hunts/1/reports/003.json"));
+    }
+
+    #[test]
+    fn traces_from_before_the_opening_share_a_round() {
+        let dir = tempfile::tempdir().unwrap();
+        let sets = ["baseline", "slow"].map(|name| [dir.path().join(name)]);
+        sets.iter().for_each(|[path]| std::fs::write(path, path.display().to_string()).unwrap());
+        let fingerprints =
+            |opened_at| sets.each_ref().map(|set| fingerprint(set, Stamp::from_epoch(opened_at)));
+        let ([baseline, slow], [first, second]) = (fingerprints(1e10), fingerprints(0.0));
+        assert!(baseline == slow && first != second);
     }
 
     #[test]
