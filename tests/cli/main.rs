@@ -10,3 +10,4 @@ mod anr;
 mod compiled_markers;
 mod mark;
 mod scan;
+mod export;

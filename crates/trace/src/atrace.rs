@@ -1,14 +1,42 @@
 //! The lines that Android writes to the kernel's trace marker, such as `B|1000|inflate`.
 
-use crate::record::{Event, Mark};
+use crate::record::{Event, Level, Mark};
 use crate::{CounterTrack, Intern};
 
-/// `None` if the line follows no rule of the protocol.
-#[inline]
-pub fn parse(mut line: &[u8], names: &mut impl Intern) -> Option<Event> {
+/// A begin or an end in its plainest form, as nine marks in ten are.
+pub enum Plain<'a> {
+    Begin { pid: u32, name: &'a [u8] },
+    End { pid: u32 },
+}
+
+/// A short cut past [`parse`], which reads these lines the same way.
+#[inline(always)]
+pub fn parse_plain(line: &[u8]) -> Option<Plain<'_>> {
+    const MOST_DIGITS: usize = 9;
+    let [phase, b'|', rest @ ..] = trimmed(line) else { return None };
+    let digits = rest.iter().take(MOST_DIGITS).take_while(|byte| byte.is_ascii_digit());
+    let (pid, count) =
+        digits.fold((0, 0), |(pid, count), digit| (pid * 10 + u32::from(digit - b'0'), count + 1));
+    match (phase, &rest[count..]) {
+        (b'B', [b'|', name @ ..]) if count > 0 && !name.is_empty() => {
+            Some(Plain::Begin { pid, name })
+        }
+        (b'E', []) => Some(Plain::End { pid }),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn trimmed(mut line: &[u8]) -> &[u8] {
     while let [rest @ .., b'\n' | 0] = line {
         line = rest;
     }
+    line
+}
+
+/// `None` if the line follows no rule of the protocol.
+pub fn parse(line: &[u8], names: &mut impl Intern) -> Option<Event> {
+    let line = trimmed(line);
     let mut rest = Fields(line);
     let phase = *rest.next()?.first()?;
     let pid = rest.next().and_then(integer).and_then(|pid| u32::try_from(pid).ok());
@@ -67,7 +95,7 @@ fn counter(pid: u32, name: &[u8], value: i64, names: &mut impl Intern) -> Event 
     let is_global = name == b"ScreenState" || name.starts_with(b"battery_stats.");
     let name = names.id(name);
     if is_global {
-        Event::Counter { track: CounterTrack::Global { name }, value: value as f64 }
+        Event::Counter { track: CounterTrack::Global { name }, value: Level(value as f64) }
     } else {
         Event::Mark(Mark::Counter { pid, name, value })
     }
@@ -120,6 +148,22 @@ mod tests {
         assert_eq!(name_of(b"B|1|a|b \n\0"), "a|b ");
         assert_eq!(name_of(b"B| +1|caf\xc3"), "caf");
         assert_eq!(name_of(b"B|1|\n"), "[empty slice name]");
+    }
+
+    #[test]
+    fn the_short_cut_agrees_with_the_full_parser() {
+        let names = &mut Names::default();
+        let lines =
+            ["B|12|a|b\n", "E|12\n", "E|", "B||a", "B|1|", "B|12345678901|a", "E|1|a", "C|1"];
+        for (index, line) in lines.map(str::as_bytes).into_iter().enumerate() {
+            let short = parse_plain(line).map(|plain| {
+                Event::Mark(match plain {
+                    Plain::Begin { pid, name } => Mark::Begin { pid, name: names.id(name) },
+                    Plain::End { pid } => Mark::End { pid },
+                })
+            });
+            assert_eq!(short, parse(line, names).filter(|_| index < 3));
+        }
     }
 
     #[test]

@@ -5,9 +5,9 @@ pub const NESTING: usize = 8;
 /// Bytes unpacked from one file, all containers and compressed packets together.
 pub const UNPACKED_BYTES: u64 = 16 << 30;
 /// How many times its own size a file may unpack to. Traces reach about 20.
-pub const UNPACKED_RATIO: u64 = 200;
+pub const UNPACKED_RATIO: u64 = 100;
 /// What any file may unpack to, however small it is.
-pub const UNPACKED_FLOOR: u64 = 256 << 20;
+pub const UNPACKED_FLOOR: u64 = 64 << 20;
 /// Entries of all archives in one file.
 pub const ARCHIVE_ENTRIES: usize = 10_000;
 /// Recordings in one file.

@@ -94,7 +94,7 @@ pub enum Event {
     Binder(Binder),
     Counter {
         track: CounterTrack,
-        value: f64,
+        value: Level,
     },
     /// A CPU's least and greatest frequency, each with the name of its counter.
     FrequencyLimits([(NameId, u32); 2]),
@@ -125,6 +125,11 @@ pub enum Event {
         stack: Option<StackId>,
     },
 }
+
+/// A counter's value. Its looser alignment keeps every record 8 bytes smaller.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
+pub struct Level(pub f64);
 
 /// A line of the atrace protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -92,6 +92,16 @@ pub fn field<'a>(data: &mut &'a [u8]) -> Decoded<(u32, Value<'a>)> {
     }
 }
 
+/// Takes the number in field `wanted` (at most 15) off the front, if it is there. Where writers
+/// keep to one order, this is faster than telling fields apart.
+#[inline(always)]
+pub fn leading_number(data: &mut &[u8], wanted: u8) -> Option<u64> {
+    let mut rest = data.strip_prefix(&[wanted << 3])?;
+    let number = varint(&mut rest).ok()?;
+    *data = rest;
+    Some(number)
+}
+
 fn fixed<const N: usize>(data: &mut &[u8]) -> Decoded<[u8; N]> {
     let (bytes, rest) = data.split_first_chunk().ok_or(Malformed)?;
     *data = rest;

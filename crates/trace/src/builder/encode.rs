@@ -13,6 +13,7 @@ use super::{TraceBuilder, ns};
 use crate::RecordingConfig;
 
 const EVENTS_PER_BUNDLE: usize = 400;
+const SERVICE_SEQUENCE: u32 = 1;
 const FTRACE_SEQUENCE: u32 = 2;
 
 impl TraceBuilder {
@@ -187,7 +188,10 @@ impl TraceBuilder {
 }
 
 /// A trace file of these packets.
-pub fn encode(packets: Vec<Packet>) -> Vec<u8> {
+pub fn encode(mut packets: Vec<Packet>) -> Vec<u8> {
+    for packet in &mut packets {
+        packet.sequence_id.get_or_insert(SERVICE_SEQUENCE);
+    }
     proto::TraceFile { packet: packets }.encode_to_vec()
 }
 

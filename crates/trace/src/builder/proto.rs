@@ -49,6 +49,7 @@ messages! {
         66 perf_sample: optional message PerfSample,
         69 service_event: optional message ServiceEvent,
         76 frame_timeline_event: optional message FrameEvent,
+        87 first_on_sequence: optional bool,
         133 zstd_packets: optional bytes,
     }
     Bundle {
@@ -56,6 +57,7 @@ messages! {
         2 event: repeated message Event,
         3 lost_events: optional bool,
         4 compact_sched: optional message CompactSched,
+        5 clock: optional uint32,
         10 previous_bundle_end: optional uint64,
     }
     CompactSched {

@@ -97,13 +97,18 @@ impl Intern for Names {
 pub(crate) struct Overlay<'a> {
     pub shared: &'a Names,
     pub fresh: &'a mut Names,
+    /// Set whenever a provisional id is given out.
+    pub gave_provisional: bool,
 }
 
 impl Intern for Overlay<'_> {
     #[inline]
     fn id(&mut self, name: &[u8]) -> NameId {
         let known = self.shared.find_bytes(name);
-        known.unwrap_or_else(|| NameId::from_index(self.shared.len() + self.fresh.id(name).index()))
+        known.unwrap_or_else(|| {
+            self.gave_provisional = true;
+            NameId::from_index(self.shared.len() + self.fresh.id(name).index())
+        })
     }
 }
 

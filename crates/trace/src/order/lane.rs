@@ -15,8 +15,11 @@ pub struct Lane {
     pub queues: [Queue; QUEUES_PER_CPU],
     pub losses: Losses,
     buffer: Vec<u8>,
+    is_unsorted: bool,
     /// The names that this batch was the first to use.
     fresh: Names,
+    /// The records that may use one of them, as queue and index.
+    provisional: Vec<(usize, usize)>,
 }
 
 impl Lane {
@@ -29,29 +32,37 @@ impl Lane {
         self.batch.sort_unstable();
         for index in self.batch.drain(..) {
             let (bundle, place) = &ftrace.bundles[index];
-            let names = Overlay { shared, fresh: &mut self.fresh };
+            let names = Overlay { shared, fresh: &mut self.fresh, gave_provisional: false };
             let queues = self.queues.each_mut().map(|queue| &mut queue.records);
-            Decoder { ftrace, bundle, names, losses: &mut self.losses, queues }
-                .decode(*place, &mut self.buffer)?;
+            Decoder {
+                ftrace,
+                bundle,
+                names,
+                losses: &mut self.losses,
+                provisional: &mut self.provisional,
+                queues,
+            }
+            .decode(*place, &mut self.buffer)?;
         }
-        self.queues.iter_mut().for_each(Queue::sort);
+        self.is_unsorted = !self.queues.iter().all(Queue::is_sorted);
         Ok(())
     }
 
-    /// Replaces the provisional ids of fresh names, which count from `first_provisional`.
-    pub fn settle_names(&mut self, shared: &mut Names, first_provisional: usize) {
-        if self.fresh.is_empty() {
-            return;
-        }
+    /// Makes the decoded records ready to merge: sorted, and without provisional names, whose
+    /// ids count from `first_provisional`.
+    pub fn settle(&mut self, shared: &mut Names, first_provisional: usize) {
         let ids: Vec<NameId> =
             self.fresh.iter().map(|(_, name)| shared.id(name.as_bytes())).collect();
         self.fresh.clear();
-        for record in self.queues.iter_mut().flat_map(|queue| &mut queue.records) {
-            record.event.for_each_name(|name| {
+        for (queue, index) in self.provisional.drain(..) {
+            self.queues[queue].records[index].event.for_each_name(|name| {
                 if let Some(fresh) = name.index().checked_sub(first_provisional) {
                     *name = ids[fresh];
                 }
             });
+        }
+        if std::mem::take(&mut self.is_unsorted) {
+            self.queues.iter_mut().for_each(Queue::sort);
         }
     }
 }

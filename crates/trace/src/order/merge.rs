@@ -25,8 +25,12 @@ impl Queue {
         self.records.drain(..std::mem::take(&mut self.taken));
     }
 
+    pub fn is_sorted(&self) -> bool {
+        self.waiting().is_sorted_by_key(|record| record.ts)
+    }
+
     pub fn sort(&mut self) {
-        if !self.waiting().is_sorted_by_key(|record| record.ts) {
+        if !self.is_sorted() {
             self.records[self.taken..].sort_by_key(|record| record.ts);
         }
     }

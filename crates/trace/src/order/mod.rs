@@ -155,7 +155,7 @@ impl<'a> Sorter<'a> {
         let decode = |lane: &mut Lane| lane.decode(&self.recordings[lane.recording], names);
         busy.into_par_iter().with_max_len(1).try_for_each(decode)?;
         let first_provisional = names.len();
-        self.lanes.iter_mut().for_each(|lane| lane.settle_names(names, first_provisional));
+        self.lanes.iter_mut().for_each(|lane| lane.settle(names, first_provisional));
         Ok(())
     }
 }

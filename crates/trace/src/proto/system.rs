@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::import::Import;
-use crate::record::{Event, ListedProcess};
+use crate::record::{Event, Level, ListedProcess};
 use crate::wire::{self, Decoded, Value};
 use crate::{CounterTrack, Device, Intern, KernelVersion, NameId, Names, Package, limits};
 
@@ -46,10 +46,18 @@ pub fn read_system_info(info: &[u8], kernel: &mut Kernel, device: &mut Device) -
 fn sdk_of(fingerprint: &str) -> Option<u32> {
     let (_, rest) = fingerprint.split_once(':')?;
     match rest.split('/').next()? {
-        "12" | "S" => Some(31),
-        "11" | "R" => Some(30),
-        "10" | "Q" => Some(29),
-        "9" | "P" => Some(28),
+        "12" => Some(31),
+        codename if codename.starts_with(['S', 'T']) => Some(31),
+        "11" => Some(30),
+        "10" => Some(29),
+        "9" => Some(28),
+        "8.1" => Some(27),
+        "8.0" => Some(26),
+        "7.1" => Some(25),
+        "7.0" => Some(24),
+        "6.0" => Some(23),
+        "5.1" | "5.1.1" => Some(22),
+        "5.0" | "5.0.1" | "5.0.2" => Some(21),
         _ => None,
     }
 }
@@ -153,11 +161,13 @@ pub fn read_sys_stats(stats: &[u8], names: &mut Names, events: &mut Vec<Event>) 
             _ => continue,
         };
         let unit = if table == MEMINFO { 1024.0 } else { 1.0 };
-        events.push(Event::Counter { track, value: value.int as f64 * unit });
+        events.push(Event::Counter { track, value: Level(value.int as f64 * unit) });
     }
     for (khz, cpu) in wire::repeated_numbers(stats, 11)?.into_iter().zip(0..limits::CPUS as u16) {
-        events
-            .push(Event::Counter { track: CounterTrack::CpuFrequency { cpu }, value: khz as f64 });
+        events.push(Event::Counter {
+            track: CounterTrack::CpuFrequency { cpu },
+            value: Level(khz as f64),
+        });
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::line::Line;
-use crate::record::{Binder, Event};
+use crate::record::{Binder, Event, Level};
 use crate::{CounterTrack, Intern, Names, TaskState, atrace};
 
 pub fn is_mark(line: &Line) -> bool {
@@ -16,7 +16,8 @@ pub fn read(line: &Line, names: &mut Names) -> Option<Event> {
         return atrace::parse(line.arguments, names);
     }
     let mut name = |key| names.id(line.text(key).unwrap_or_default());
-    let counter = |track, key| Some(Event::Counter { track, value: line.number(key)? as f64 });
+    let counter =
+        |track, key| Some(Event::Counter { track, value: Level(line.number(key)? as f64) });
     Some(match line.event {
         b"sched_switch" => Event::Switch {
             prev: line.id("prev_pid")?,

@@ -108,7 +108,7 @@ impl Tracker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply_event(&mut self, ts: Ns, cpu: u16, emitter: u32, event: &Event) {
         match *event {
             Event::Ignored => {}
@@ -185,7 +185,7 @@ impl Tracker {
             }
             Event::KernelInstant { tid, name } => _ = self.track_of(tid).instant(ts, name),
             Event::Binder(event) => self.binder(ts, emitter, event),
-            Event::Counter { track, value } => self.counters.add(track, ts, value),
+            Event::Counter { track, value } => self.counters.add(track, ts, value.0),
             Event::FrequencyLimits(limits) => {
                 for (name, khz) in limits {
                     self.counters.add(CounterTrack::Global { name }, ts, khz.into());
@@ -216,7 +216,7 @@ impl Tracker {
     }
 
     /// The stack that a thread's atrace, binder, kernel and SDK slices share.
-    #[inline]
+    #[inline(always)]
     fn track(&mut self, thread: ThreadId) -> Track<'_> {
         if self.member > 0 {
             return self.side_track(thread, None);

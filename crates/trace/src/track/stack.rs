@@ -36,7 +36,9 @@ impl Stack {
 impl Track<'_> {
     #[inline]
     pub fn begin(&mut self, ts: Ns, name: NameId, category: Option<NameId>) -> SliceId {
-        self.tidy(ts, false);
+        if self.stack.finished > 0 {
+            self.tidy(ts, false);
+        }
         self.push(ts, name, category, None)
     }
 
@@ -49,7 +51,9 @@ impl Track<'_> {
 
     #[inline]
     pub fn end(&mut self, ts: Ns, name: Option<NameId>, category: Option<NameId>) {
-        self.tidy(ts, false);
+        if self.stack.finished > 0 {
+            self.tidy(ts, false);
+        }
         let entries = &mut self.stack.entries;
         let matches = |entry: &Entry| {
             entry.end.is_none()
@@ -68,7 +72,7 @@ impl Track<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, ts: Ns, name: NameId, category: Option<NameId>, end: Option<Ns>) -> SliceId {
         let entries = &mut self.stack.entries;
         if entries.len() == limits::SLICE_DEPTH {
@@ -83,7 +87,6 @@ impl Track<'_> {
     }
 
     /// Takes off what is over by `now`.
-    #[inline]
     fn tidy(&mut self, now: Ns, for_instant: bool) {
         let entries = &mut self.stack.entries;
         while self.stack.finished > 0 {

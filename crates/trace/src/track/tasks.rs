@@ -94,7 +94,7 @@ impl Tasks {
     }
 
     /// The thread `tid` of process `pid`. A tid that is known in another process forks a namesake.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, tid: u32, pid: u32) -> ThreadId {
         match self.find_where(tid, |life| life.pid.is_none_or(|own| own == pid)) {
             Some(id) if self.thread_lives[id.index()].pid.is_some() => id,
@@ -303,7 +303,8 @@ mod tests {
         let child = tasks.spawn(creator, 12, NAME, true, Ns::ZERO);
         let grandchild = tasks.spawn(child, 13, NAME, true, Ns::ZERO);
         tasks.bind(11, 10);
-        assert_eq!(tasks.threads[grandchild.index()].process, Some(tasks.process(10)));
+        let process = tasks.process(10);
+        assert_eq!(tasks.threads[grandchild.index()].process, Some(process));
     }
 
     #[test]

@@ -2,8 +2,10 @@
 
 use std::io;
 
+use super::events::{PRINT, printed_line};
 use super::{Bundle, Ftrace, PLAIN, Place, QUEUES_PER_CPU, SWITCHES, WAKINGS, running_sums};
-use crate::record::{Event, Record};
+use crate::atrace::{self, Plain};
+use crate::record::{Event, Mark, Record};
 use crate::wire::{self, Decoded, Malformed, Packed};
 use crate::{Intern, LossKind, Losses, NameId, Overlay, TaskState};
 
@@ -15,26 +17,33 @@ pub struct Decoder<'a> {
     pub bundle: &'a Bundle,
     pub names: Overlay<'a>,
     pub losses: &'a mut Losses,
+    /// Gets the queue and index of each record that may hold a provisional name.
+    pub provisional: &'a mut Vec<(usize, usize)>,
     pub queues: [&'a mut Vec<Record>; QUEUES_PER_CPU],
 }
 
 impl Decoder<'_> {
     pub fn decode(mut self, place: Place, buffer: &mut Vec<u8>) -> io::Result<()> {
-        let bytes = match place {
+        let mut bytes = match place {
             Place::File(offset) => self.ftrace.stores.file.read(offset, self.bundle.len, buffer)?,
             Place::Unpacked(offset) => {
                 self.ftrace.stores.unpacked.read(offset, self.bundle.len, buffer)?
             }
         };
         let mut compact: &[u8] = &[];
-        for field in wire::fields(bytes) {
-            let decoded = field.and_then(|field| match field {
-                (2, event) => self.plain_event(event.bytes),
-                (number, value) => {
-                    compact = if number == 4 { value.bytes } else { compact };
+        while !bytes.is_empty() {
+            let decoded = match wire::field(&mut bytes) {
+                Ok((2, event)) => self.plain_event(event.bytes),
+                Ok((4, columns)) => {
+                    compact = columns.bytes;
                     Ok(())
                 }
-            });
+                Ok(_) => Ok(()),
+                Err(error) => {
+                    bytes = &[];
+                    Err(error)
+                }
+            };
             if decoded.is_err() {
                 self.losses.note(LossKind::BrokenEvent);
             }
@@ -47,7 +56,9 @@ impl Decoder<'_> {
 
     #[inline]
     fn plain_event(&mut self, mut bytes: &[u8]) -> Decoded<()> {
-        let (mut ts, mut tid, mut flags, mut payload) = (None, None, 0, (0, &[][..]));
+        let mut ts = wire::leading_number(&mut bytes, 1).map(|ts| ts as i64);
+        let mut tid = wire::leading_number(&mut bytes, 2).map(|tid| tid as u32);
+        let (mut flags, mut payload) = (0, (0, &[][..]));
         while !bytes.is_empty() {
             match wire::field(&mut bytes)? {
                 (1, value) => ts = ts.or(Some(value.i64())),
@@ -58,11 +69,22 @@ impl Decoder<'_> {
         }
         let (ts, tid) = (ts.ok_or(Malformed)?, tid.ok_or(Malformed)?);
         let Some(ts) = self.trace_time(ts) else { return Ok(()) };
-        let event = match self.is_early(ts) {
-            true => Event::Ignored,
-            false => self.event(payload.0, payload.1, tid, flags & IN_INTERRUPT != 0)?,
-        };
-        self.push(PLAIN, ts, tid, event);
+        let (kind, body) = payload;
+        let plain = if kind == PRINT { atrace::parse_plain(printed_line(body)?) } else { None };
+        // Each arm writes its record in place, which is much faster than building it and copying it.
+        match plain {
+            _ if self.is_early(ts) => self.push(PLAIN, ts, tid, Event::Ignored),
+            Some(Plain::Begin { pid, name }) => {
+                let name = self.names.id(name);
+                self.push(PLAIN, ts, tid, Event::Mark(Mark::Begin { pid, name }));
+            }
+            Some(Plain::End { pid }) => self.push(PLAIN, ts, tid, Event::Mark(Mark::End { pid })),
+            None => {
+                let event = self.event(kind, body, tid, flags & IN_INTERRUPT != 0)?;
+                self.push(PLAIN, ts, tid, event);
+            }
+        }
+        self.names.gave_provisional = false;
         Ok(())
     }
 
@@ -127,8 +149,11 @@ impl Decoder<'_> {
         is_early
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, queue: usize, ts: i64, tid: u32, event: Event) {
+        if self.names.gave_provisional {
+            self.provisional.push((queue, self.queues[queue].len()));
+        }
         self.queues[queue].push(Record {
             ts,
             tid,

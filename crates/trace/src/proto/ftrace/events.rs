@@ -1,14 +1,15 @@
 //! The meaning of each kind of plain ftrace event, by its field number in `FtraceEvent`.
 
 use super::Decoder;
-use crate::record::{Binder, Event};
+use crate::record::{Binder, Event, Level};
 use crate::wire::{Decoded, Value, pick};
 use crate::{CounterTrack, Intern, KernelVersion, LossKind, NameId, TaskState, atrace};
 
+pub const PRINT: u32 = 3;
 const CLONE_THREAD: u64 = 0x10000;
 
 impl Decoder<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn event(
         &mut self,
         kind: u32,
@@ -17,9 +18,8 @@ impl Decoder<'_> {
         interrupt: bool,
     ) -> Decoded<Event> {
         Ok(match kind {
-            3 => {
-                let [line] = pick(body, [2])?;
-                let mark = atrace::parse(line.bytes, &mut self.names);
+            PRINT => {
+                let mark = atrace::parse(printed_line(body)?, &mut self.names);
                 self.mark_or_loss(mark)
             }
             4 => {
@@ -90,7 +90,7 @@ impl Decoder<'_> {
             341 => (CounterTrack::Temperature { zone: self.name(fourth) }, second.i64() as f64),
             _ => (CounterTrack::CoolingDevice { device: self.name(second) }, first.int as f64),
         };
-        Ok(Event::Counter { track, value })
+        Ok(Event::Counter { track, value: Level(value) })
     }
 
     /// Vendors' drivers each have an event of their own for atrace marks.
@@ -204,6 +204,11 @@ impl Decoder<'_> {
     fn symbol(&self, iid: Value) -> Option<NameId> {
         self.ftrace.symbols[self.bundle.symbols].get(&iid.u32().into()).copied()
     }
+}
+
+#[inline(always)]
+pub fn printed_line(body: &[u8]) -> Decoded<&[u8]> {
+    Ok(pick(body, [2])?[0].bytes)
 }
 
 fn first(body: &[u8]) -> Decoded<Value<'_>> {
