@@ -42,6 +42,11 @@ pub enum ReadError {
     )]
     TooLarge(u64),
     #[error(
+        "it holds more than {0} events outside ftrace, the limit for a file of its size. If it \
+         is a real trace, unpack it first or record a shorter one"
+    )]
+    TooManyEvents(u64),
+    #[error(
         "the archive has more than {} entries or {} traces. Unpack it and name the trace in it",
         limits::ARCHIVE_ENTRIES,
         limits::RECORDINGS

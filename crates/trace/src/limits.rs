@@ -14,6 +14,10 @@ pub const ARCHIVE_ENTRIES: usize = 10_000;
 pub const RECORDINGS: usize = 64;
 /// Bytes of one packet; Perfetto cannot write a larger one.
 pub const PACKET_BYTES: u64 = 256 << 20;
+/// Entries of one list in a packet, such as its processes.
+pub const LIST_ENTRIES: usize = 1 << 20;
+/// Events outside ftrace bundles that any file may hold. A larger file may hold one for each byte.
+pub const HELD_EVENTS: u64 = 4_000_000;
 /// Bytes kept of a name.
 pub const NAME_BYTES: usize = 64 << 10;
 /// Slices open at once on one track.

@@ -1,5 +1,7 @@
 //! A cursor over protobuf's wire format. It copies nothing and skips what nobody asks for.
 
+use crate::limits;
+
 /// The bytes end inside a field, or are no protobuf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Malformed;
@@ -130,11 +132,13 @@ pub fn fields(mut message: &[u8]) -> impl Iterator<Item = Decoded<(u32, Value<'_
     })
 }
 
-/// Every occurrence of one field.
+/// Every occurrence of one field. An absurd number of them is an error.
 pub fn repeated(message: &[u8], wanted: u32) -> impl Iterator<Item = Decoded<Value<'_>>> {
-    fields(message).filter_map(move |field| match field {
-        Ok((number, value)) => (number == wanted).then_some(Ok(value)),
-        Err(error) => Some(Err(error)),
+    let values = fields(message)
+        .filter(move |field| field.is_err() || field.is_ok_and(|(number, _)| number == wanted));
+    values.enumerate().map(|(index, field)| match field? {
+        (_, value) if index < limits::LIST_ENTRIES => Ok(value),
+        _ => Err(Malformed),
     })
 }
 
@@ -142,7 +146,10 @@ pub fn repeated(message: &[u8], wanted: u32) -> impl Iterator<Item = Decoded<Val
 pub fn repeated_numbers(message: &[u8], wanted: u32) -> Decoded<Vec<u64>> {
     let mut numbers = Vec::new();
     for value in repeated(message, wanted) {
-        numbers.extend(value?.numbers());
+        numbers.extend(value?.numbers().take(limits::LIST_ENTRIES + 1));
+        if numbers.len() > limits::LIST_ENTRIES {
+            return Err(Malformed);
+        }
     }
     Ok(numbers)
 }

@@ -124,16 +124,29 @@ fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> 
     Ok(())
 }
 
-/// How many more bytes may be unpacked.
+/// How much a file may grow as it is unpacked and scanned.
 pub struct Budget {
     limit: u64,
     spent: u64,
+    most_events: u64,
 }
 
 impl Budget {
     pub fn for_file_of(len: u64) -> Self {
         let limit = len.saturating_mul(limits::UNPACKED_RATIO);
-        Self { limit: limit.clamp(limits::UNPACKED_FLOOR, limits::UNPACKED_BYTES), spent: 0 }
+        Self {
+            limit: limit.clamp(limits::UNPACKED_FLOOR, limits::UNPACKED_BYTES),
+            spent: 0,
+            most_events: len.max(limits::HELD_EVENTS),
+        }
+    }
+
+    pub fn allow_events(&self, held: usize) -> Result<(), ReadError> {
+        if held as u64 > self.most_events {
+            Err(ReadError::TooManyEvents(self.most_events))
+        } else {
+            Ok(())
+        }
     }
 
     fn spend(&mut self, bytes: u64) -> Result<(), ReadError> {

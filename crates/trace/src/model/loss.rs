@@ -115,6 +115,10 @@ impl Losses {
     /// Joins overlapping spans, and ends those that are open on one side at the trace's bounds.
     pub fn finish(self, start: Ns, end: Ns) -> Vec<Loss> {
         let tidy = |mut loss: Loss| {
+            // One cut shows in every layer that it goes through.
+            if loss.kind == LossKind::CutOff {
+                loss.count = 1;
+            }
             for (from, to) in &mut loss.spans {
                 *from = if *from == Ns::MIN { start.min(*to) } else { *from };
                 *to = if *to == Ns::MAX { end } else { *to }.max(*from);

@@ -54,7 +54,9 @@ impl Scan<'_> {
         let mut packets = Packets::new(Window::new(store));
         let mut reported = 0;
         while let Some((offset, packet)) = packets.next(&mut self.reader.import.losses)? {
-            let Ok(content) = self.reader.read(packet) else {
+            let content = self.reader.read(packet);
+            self.budget.allow_events(self.reader.held_events())?;
+            let Ok(content) = content else {
                 self.reader.import.losses.note(LossKind::BrokenPacket);
                 continue;
             };

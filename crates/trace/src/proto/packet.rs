@@ -139,6 +139,10 @@ impl<'a> PacketReader<'a> {
         Ok(content)
     }
 
+    pub fn held_events(&self) -> usize {
+        self.queues.iter().map(Vec::len).sum::<usize>() + self.unconverted.len()
+    }
+
     /// Returns whether the packet can be read.
     fn update_sequence(&mut self, packet: &Packet) -> Decoded<bool> {
         let sequence = self.sequences.entry(packet.sequence).or_default();

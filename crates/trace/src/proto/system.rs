@@ -141,9 +141,9 @@ pub fn read_sys_stats(stats: &[u8], names: &mut Names, events: &mut Vec<Event>) 
     const MEMINFO: u32 = 1;
     const VMSTAT: u32 = 2;
     events.push(Event::Measured);
-    for field in wire::fields(stats) {
-        let (table @ (MEMINFO | VMSTAT), entry) = field? else { continue };
-        let [key, value] = wire::pick(entry.bytes, [1, 2])?;
+    let entries = |table| wire::repeated(stats, table).map(move |entry| (table, entry));
+    for (table, entry) in entries(MEMINFO).chain(entries(VMSTAT)) {
+        let [key, value] = wire::pick(entry?.bytes, [1, 2])?;
         let mut global = |name: &str| CounterTrack::Global { name: names.id(name.as_bytes()) };
         let track = match (table, key.int) {
             (MEMINFO, 1) => global("MemTotal"),

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 use std::sync::Mutex;
 
 use echolot_trace::builder::encode;
-use echolot_trace::builder::proto::Packet;
+use echolot_trace::builder::proto::{Packet, ProcessTree};
 use echolot_trace::{Foreign, LossKind, ReadError, limits, read_bytes, read_file};
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
@@ -133,6 +133,15 @@ fn limits_are_enforced() {
     let bomb =
         [zstd(&bytes), megabyte.repeat(1 + (limits::UNPACKED_FLOOR >> 20) as usize)].concat();
     assert!(matches!(refusal(&bomb), ReadError::TooLarge(limits::UNPACKED_FLOOR)));
+    let threads = vec![Default::default(); 100_000];
+    let tree = encode(vec![Packet {
+        process_tree: Some(ProcessTree { threads, processes: Vec::new() }),
+        ..Packet::default()
+    }]);
+    assert!(matches!(
+        refusal(&zstd(&tree).repeat(41)),
+        ReadError::TooManyEvents(limits::HELD_EVENTS)
+    ));
     assert!(matches!(
         refusal(&tar(&[&bytes[..]; limits::RECORDINGS + 1])),
         ReadError::TooManyEntries
