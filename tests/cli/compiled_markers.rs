@@ -19,7 +19,7 @@ impl Compilers {
         if found.is_none() {
             // Not `eprintln!`, which the harness would hide.
             let reason = "ECHOLOT_COMPILERS is not set; see .ci/compilers.sh";
-            writeln!(std::io::stderr(), "skipped compiling the marked {test}: {reason}").unwrap();
+            let _ = writeln!(std::io::stderr(), "skipped compiling the marked {test}: {reason}");
         }
         found
     }

@@ -69,11 +69,12 @@ impl Checkout {
 
     /// Given slice names, parses only the files whose bytes show a call that could give one.
     fn sites(&self, slices: Option<&[&str]>) -> Vec<Site<'_>> {
-        let skeletons: Option<Vec<String>> =
-            slices.map(|names| names.iter().map(|name| skeleton(name)).collect());
+        let folded = slices.into_iter().flatten().filter(|name| name.contains('#'));
+        let skeletons: Vec<String> = folded.map(|name| skeleton(name)).collect();
         let wanted = |start: &str| {
-            let start = skeleton(start);
-            skeletons.as_ref().is_none_or(|names| names.iter().any(|name| name.starts_with(&start)))
+            let bare = skeleton(start);
+            slices.is_none_or(|names| names.iter().any(|name| name.starts_with(start)))
+                || skeletons.iter().any(|name| name.starts_with(&bare))
         };
         let calling = self
             .sources_where(|file| !file.is_test() && first_arguments(file.text()).next().is_some());
