@@ -77,6 +77,10 @@ pub enum Event {
     ProcessStats {
         pid: u32,
     },
+    /// Shows that a thread, if there is one with this id, leads a process.
+    GpuMemory {
+        pid: u32,
+    },
 
     Mark(Mark),
     KernelBegin {

@@ -166,7 +166,8 @@ impl Tracker {
                     self.tasks.name_thread(thread, name, NameRank::ProcessList);
                 }
             }
-            Event::ProcessStats { pid } => {
+            Event::GpuMemory { pid } if self.tasks.find(pid).is_none() => {}
+            Event::ProcessStats { pid } | Event::GpuMemory { pid } => {
                 self.tasks.process(pid);
                 self.bounds.include(ts);
             }

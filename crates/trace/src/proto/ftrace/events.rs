@@ -68,9 +68,10 @@ impl Decoder<'_> {
             }
             240 => Event::Free { tid: pick(body, [2])?[0].u32() },
             11 | 12 | 341 | 342 => self.counter(kind, body)?,
-            80 | 331 | 333 | 348..=350 | 467 | 484 => self.driver_mark(kind, body)?,
+            80 | 331 | 333 | 348..=350 | 467 | 484 | 490 => self.driver_mark(kind, body)?,
+            340 => Event::GpuMemory { pid: pick(body, [2])?[0].u32() },
             // Idle states, clocks, interrupts, memory sizes: counters and tracks that nothing reads.
-            13..=16 | 24 | 25 | 36 | 37 | 326..=328 | 332 | 346 | 352 => Event::Measured,
+            13..=16 | 24 | 25 | 36 | 37 | 313 | 326 | 328 | 332 | 335 | 351 => Event::Measured,
             _ => self.kernel_slice(kind, body, tid)?,
         })
     }
@@ -102,7 +103,7 @@ impl Decoder<'_> {
                 80 => [1, 2, NONE, 3, NONE],
                 331 => [3, 2, 1, NONE, 4],
                 333 => [1, 2, 3, 5, 4],
-                348 | 349 => [1, 4, 5, NONE, 6],
+                348 | 349 | 490 => [1, 4, 5, NONE, 6],
                 350 => [2, 1, 3, NONE, 4],
                 467 => [3, 4, 2, NONE, 5],
                 _ => [1, 2, 4, NONE, 5],
