@@ -1,0 +1,68 @@
+//! Writes a first corpus for each target into `fuzz/corpus/`.
+
+use std::error::Error;
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use echolot_trace::builder::{TraceBuilder, jank};
+
+const TEXT: &str = "\
+PROCESS DUMP
+USER PID TID CMD
+app 7 7 main
+</script>
+<script class=\"trace-data\">
+# TASK-PID
+<idle>-0 (-----) [001] d.h3 1.0: sched_waking: comm=app pid=7
+<idle>-0 [001] 1.1: sched_switch: prev_comm=swapper prev_pid=0 prev_state=R ==> next_comm=app next_pid=7
+app-7 (7) [001] ...1 1.2: tracing_mark_write: B|7|work
+app-7 (7) [001] ...1 1.3: binder_transaction: transaction=1 reply=0 flags=0x10
+server-8 (8) [000] ...1 1.4: binder_transaction_received: transaction=1
+app-7 (7) [001] ...1 1.5: tracing_mark_write: G|7|track|load|1
+CPU:1 [LOST 3 EVENTS]
+app-7 (7) [001] ...1 1.6: tracing_mark_write: E
+";
+
+fn protobuf(compact_sched: bool) -> Vec<u8> {
+    let mut trace = TraceBuilder::new();
+    trace.compact_sched = compact_sched;
+    let (app, server) = (trace.app(7, "com.app"), trace.process(8, "server").main());
+    trace.slice(app.main(), "work", 1.0, 9.0);
+    trace.sdk_slice(app.main(), "Feed", 1.5, 1.0);
+    trace.binder_call(app.main(), server, 3.0, 2.0);
+    trace.timeline(app.main(), 1.0).run(2.0).wait(2.0, server).run(1.0).io(1.0, Some("wait"));
+    trace.async_slice(app, "load", 2.0, 3.0);
+    trace.frame(app, 1.0, 16.0, 20.0, jank::APP_DEADLINE_MISSED);
+    trace.sample(app.main(), 2.0, &[("main", "/libc.so")]);
+    trace.memory(1.0, 100, 1);
+    trace.lose_events(0, 8.0, 1.0);
+    trace.build()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let trace = protobuf(true);
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&trace)?;
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("trace", zip::write::SimpleFileOptions::default())?;
+    zip.write_all(&trace)?;
+    let (mut tar, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    header.set_size(trace.len() as u64);
+    tar.append_data(&mut header, "trace", &trace[..])?;
+
+    for (target, name, seed) in [
+        ("containers", "gzip", gzip.finish()?),
+        ("containers", "zip", zip.finish()?.into_inner()),
+        ("containers", "tar", tar.into_inner()?),
+        ("containers", "zstd", zstd::encode_all(&trace[..], 1)?),
+        ("protobuf", "plain", protobuf(false)),
+        ("protobuf", "compact", trace),
+        ("text", "lines", TEXT.into()),
+    ] {
+        let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+        fs::create_dir_all(&corpus)?;
+        fs::write(corpus.join(name), seed)?;
+    }
+    Ok(())
+}

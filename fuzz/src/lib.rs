@@ -1,0 +1,33 @@
+//! What must hold for any input: no panic, no dangling id, and tables in time order.
+
+use std::hint::black_box;
+
+pub fn read_and_check(bytes: &[u8]) {
+    let Ok(trace) = echolot_trace::read_bytes(bytes) else { return };
+    assert!(trace.start <= trace.end);
+    for thread in &trace.threads {
+        assert!(thread.slices.iter().is_sorted_by_key(|slice| slice.ts));
+        assert!(thread.states.iter().is_sorted_by_key(|state| state.ts));
+        black_box((thread.name.map(|name| &trace[name]), thread.process.map(|id| &trace[id])));
+        for slice in thread.slices.iter() {
+            assert!(slice.parent.is_none_or(|parent| parent < slice.id));
+            black_box(&trace[slice.name]);
+        }
+        for state in thread.states.iter() {
+            black_box((
+                state.waker.map(|id| &trace[id]),
+                state.blocked_function.map(|name| &trace[name]),
+            ));
+        }
+    }
+    for slice in &trace.async_slices {
+        black_box((&trace[slice.name], &trace[slice.process]));
+    }
+    for call in &trace.binder_calls {
+        black_box(trace[call.client].slices.get(call.client_slice));
+        black_box(trace[call.server].slices.get(call.server_slice));
+    }
+    for sample in &trace.samples {
+        black_box((&trace[sample.thread], sample.stack.map(|id| &trace.stacks[id.index()])));
+    }
+}
