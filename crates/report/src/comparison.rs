@@ -145,6 +145,13 @@ pub struct Warning {
     pub text: String,
 }
 
+impl Warning {
+    /// With one of these the headline's numbers do not measure the same thing.
+    pub fn blocks_verdict(&self) -> bool {
+        matches!(self.id, "process" | "unusable")
+    }
+}
+
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Side {
     pub path: String,

@@ -1,8 +1,12 @@
 //! The report and comparison formats, and their Markdown and HTML.
 
 pub mod comparison;
+pub mod document;
+mod html;
 mod model;
 mod parse;
+pub mod sections;
+pub mod views;
 
 pub use comparison::Comparison;
 pub use model::*;

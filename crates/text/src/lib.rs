@@ -6,3 +6,8 @@ pub mod markdown;
 pub mod secrets;
 
 pub use glob::Glob;
+
+/// `1 run`, `5 runs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -29,6 +29,11 @@ pub fn text(foreign: &str) -> String {
     safe
 }
 
+/// Like [`text`], where it cannot start a line and so a leading `#` or `-` is harmless.
+pub fn mid_line(foreign: &str) -> String {
+    text(&format!(" {foreign}")).split_off(1)
+}
+
 /// A foreign name as a code span, cut if huge.
 pub fn code(foreign: &str) -> String {
     let name = inert::cut(foreign, LONGEST_NAME);
@@ -46,7 +51,7 @@ pub struct Table {
     rows: Vec<Vec<Option<String>>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Align {
     Left,
     Right,

@@ -63,6 +63,9 @@ pub struct Cause {
     /// The row's own section, then those around it, for finding its place in the sources.
     #[serde(skip)]
     pub sections: Vec<String>,
+    /// The app's hottest sampled method, for the same purpose.
+    #[serde(skip)]
+    pub own_method: Option<String>,
 }
 
 impl Cause {

@@ -178,32 +178,30 @@ pub enum Role {
     Sampled,
 }
 
-impl Place {
-    /// `owner at Cache.kt:30`; `None` without a file.
-    pub fn short(&self) -> Option<String> {
-        let file = self.file.as_deref()?;
-        let name = file.rsplit('/').next().unwrap_or(file);
-        Some(self.with_role(name))
-    }
-
-    /// Like [`Place::short`], with the whole path.
-    pub fn long(&self) -> Option<String> {
-        Some(self.with_role(self.file.as_deref()?))
-    }
-
-    fn with_role(&self, file: &str) -> String {
-        let role = match self.role {
-            Role::Owner => "owner at ",
-            Role::Blocked => "blocked at ",
-            Role::Location => "",
-            Role::Within => "within ",
-            Role::Behind => "behind it ",
-            Role::Sampled => "sampled at ",
-        };
-        match self.line {
-            Some(line) => format!("{role}{file}:{line}"),
-            None => format!("{role}{file}"),
+impl Role {
+    /// The words before the file's name.
+    pub fn lead(self) -> &'static str {
+        match self {
+            Self::Owner => "owner at ",
+            Self::Blocked => "blocked at ",
+            Self::Location => "",
+            Self::Within => "within ",
+            Self::Behind => "behind it ",
+            Self::Sampled => "sampled at ",
         }
+    }
+}
+
+impl Place {
+    /// `app/src/main/Cache.kt:30`; `None` without a file.
+    pub fn path(&self) -> Option<String> {
+        let file = self.file.as_deref()?;
+        Some(self.line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
+    }
+
+    /// `owner at Cache.kt:30`.
+    pub fn short(&self) -> Option<String> {
+        Some(format!("{}{}", self.role.lead(), self.path()?.rsplit('/').next()?))
     }
 }
 

@@ -55,7 +55,7 @@ pub enum ProcessOrigin {
     BusiestProcess,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Bounds {
     Anchors,
@@ -64,6 +64,18 @@ pub enum Bounds {
     /// A launch in which no frame was found: to where the system ended it.
     Launch,
     FirstToLastSlice,
+}
+
+impl Bounds {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Anchors => "between the anchors",
+            Self::LaunchToFullDisplay => "from launch to full display",
+            Self::LaunchToInitialDisplay => "from launch to initial display",
+            Self::Launch => "through the launch",
+            Self::FirstToLastSlice => "from the app's first to its last section",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

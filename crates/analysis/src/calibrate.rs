@@ -1,0 +1,103 @@
+//! Derives thresholds from healthy runs: half as much again as an ordinary large row.
+
+use echolot_report::{Number, ParamValue};
+
+use crate::detectors::{Calibration, Column, Param};
+use crate::figures::{median, ms, round1, sorted};
+use crate::finding::Finding;
+use crate::run::Run;
+use crate::tuning::Tuning;
+
+pub const HEADROOM: f64 = 1.5;
+
+#[derive(Clone, Debug)]
+pub struct Derived {
+    pub detector: &'static str,
+    pub param: &'static Param,
+    pub calibration: Calibration,
+    /// The rows that a trace needs to qualify.
+    pub needed: usize,
+    /// How many traces did.
+    pub qualified: usize,
+    /// Their median at the calibration's rank.
+    pub usual: Option<f64>,
+}
+
+impl Derived {
+    /// `None` without a sample, or if the threshold would let everything through.
+    pub fn value(&self) -> Option<f64> {
+        let value = HEADROOM * self.usual?;
+        let value =
+            if self.calibration.column == Column::Count { value.round() } else { round1(value) };
+        (value >= 1.0).then_some(value)
+    }
+}
+
+/// The tuning to measure with: every calibrated threshold at 0, so that all rows count.
+pub fn wide_open(tuning: &Tuning) -> Tuning {
+    let mut open = tuning.clone();
+    for tuned in &mut open.0 {
+        for param in tuned.detector.params.iter().filter(|param| param.calibration.is_some()) {
+            tuned.params[param.name] = ParamValue::Number(Number(0.0));
+        }
+    }
+    open
+}
+
+/// `runs` were measured with [`wide_open`] of `tuning`.
+pub fn derive(runs: &[Run], tuning: &Tuning, min_sample: usize) -> Vec<Derived> {
+    let mut derived = Vec::new();
+    for (index, tuned) in tuning.enabled().enumerate() {
+        for param in tuned.detector.params {
+            let Some(calibration) = param.calibration else { continue };
+            let needed = min_sample.max(calibration.rank);
+            let at_rank = |run: &Run| {
+                let fired = run.detectors[index].iter().flatten().filter(|finding| finding.fires);
+                let values = sorted(fired.map(|finding| column(finding, calibration.column)));
+                (values.len() >= needed).then(|| values[values.len() - calibration.rank])
+            };
+            let values: Vec<f64> = runs.iter().filter_map(at_rank).collect();
+            let (detector, qualified) = (tuned.detector.id, values.len());
+            derived.push(Derived {
+                detector,
+                param,
+                calibration,
+                needed,
+                qualified,
+                usual: median(values),
+            });
+        }
+    }
+    derived
+}
+
+fn column(finding: &Finding, column: Column) -> f64 {
+    match column {
+        Column::Count => finding.count as f64,
+        Column::SelfMs => ms(finding.self_time.unwrap_or_default()),
+        Column::TotalMs => ms(finding.total),
+        Column::MaxMs => ms(finding.max.unwrap_or_default()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Scene, runs_of};
+
+    #[test]
+    fn the_threshold_is_above_the_tenth_largest_row_of_the_traces_that_have_ten() {
+        let with_sections = |count: u32| {
+            let mut scene = Scene::new();
+            for n in 1..=count {
+                scene.on_main(&[(&format!("step{n}"), 100.0 * f64::from(n), f64::from(n))]);
+            }
+            scene.settings.tuning = wide_open(&scene.settings.tuning);
+            scene
+        };
+        let derived = derive(&runs_of(&[13, 15, 3].map(with_sections)), &Tuning::default(), 10);
+        let of = |name| derived.iter().find(|derived| derived.param.name == name).unwrap();
+        assert_eq!((of("min_slice_ms").qualified, of("min_slice_ms").value()), (2, Some(7.5)));
+        assert_eq!(of("min_txn_ms").value(), None);
+    }
+}

@@ -1,0 +1,106 @@
+//! Main thread stalls.
+
+use echolot_trace::TaskState;
+
+use super::prelude::*;
+use crate::figures::{first_max_by, ms};
+use crate::scope::Section;
+use crate::scope::threads::stretches;
+use crate::span::{self, Span};
+
+pub const DETECTOR: Detector = Detector {
+    id: "anr_risk",
+    title: "Main thread stalls",
+    why: "The main thread stayed away from its message queue long enough for an ANR.",
+    method: "The main thread is busy inside any nested section, and whenever it is not asleep. \
+             Busy stretches are joined across gaps of `max_gap_ms`; those of `min_stall_ms` or \
+             more are reported under their longest nested section.",
+    params: &[Param::number("min_stall_ms", 5000.0), Param::number("max_gap_ms", 2.0)],
+    identity: Identity::Location,
+    needs: &[Data::Scheduler],
+    order: Order::Metric,
+    check,
+};
+
+const UNINSTRUMENTED: &str = "uninstrumented work on the main thread";
+
+struct Stall<'a> {
+    span: Span,
+    nested: &'a [Section],
+    longest: Option<Section>,
+}
+
+fn check(scope: &Scope, params: &Tuned) -> Vec<Finding> {
+    let nested: Vec<Section> = scope.main_sections().filter(|s| s.slice.depth >= 1).collect();
+    let clipped = |section: &Section| section.span.clip(scope.window);
+    let busy_states = scope.main_stretches().filter(|s| s.is_busy()).map(|s| s.span);
+    let busy = nested.iter().map(clipped).chain(busy_states).collect();
+
+    let limit = params.time("min_stall_ms");
+    let mut groups = Groups::<&str, Vec<Stall>>::default();
+    // Stalls of half the limit are measured too, so that a near miss does not read as nothing.
+    for span in span::union(busy, params.time("max_gap_ms")) {
+        if span.len() + span.len() < limit {
+            continue;
+        }
+        let starting_before = |ts| nested.partition_point(|section| clipped(section).start < ts);
+        let nested = &nested[starting_before(span.start)..starting_before(span.end)];
+        let longest = first_max_by(nested.iter().copied(), |section| clipped(section).len());
+        let name = longest.map_or(UNINSTRUMENTED, |s| scope.labels.text(scope.label(&s.slice)));
+        groups.entry(name).or_default().push(Stall { span, nested, longest });
+    }
+
+    let describe = |(name, mut stalls): (&str, Vec<Stall>)| {
+        let fires = stalls.iter().any(|stall| stall.span.len() >= limit);
+        stalls.retain(|stall| !fires || stall.span.len() >= limit);
+        let worst = first_max_by(&stalls, |stall| stall.span.len())?;
+        let mut tally = Tally { longest: worst.longest, ..Tally::default() };
+        stalls.iter().for_each(|stall| tally.add_span(stall.span, true));
+        Some(tally.finding(scope, name, fires).detailed(detail(scope, worst)))
+    };
+    groups.into_iter().filter_map(describe).collect()
+}
+
+fn detail(scope: &Scope, stall: &Stall) -> String {
+    let (mut running, mut runnable) = (Ns::ZERO, Ns::ZERO);
+    let states = scope.app.main.map(|main| &scope.trace[main].states);
+    for stretch in states.into_iter().flat_map(|states| stretches(states, stall.span)) {
+        match stretch.state.state {
+            TaskState::RUNNING => running += stretch.span.len(),
+            TaskState::RUNNABLE | TaskState::PREEMPTED => runnable += stretch.span.len(),
+            _ => {}
+        }
+    }
+    format!(
+        "{} ms running, {} ms waiting for a CPU, {} ms blocked, {} sections",
+        ms(running),
+        ms(runnable),
+        ms(stall.span.len() - running - runnable),
+        stall.nested.len()
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Scene;
+
+    fn two_messages(gap: f64) -> Scene {
+        let mut scene = Scene::new();
+        scene.on_main(&[("message", 10.0, 3000.0), ("query", 11.0, 2998.0)]);
+        scene.on_main(&[("message", 3010.0 + gap, 2500.0)]);
+        scene.t.timeline(scene.main, 10.0).run(2.0).sleep(2996.0).run(2.0).sleep(gap).run(2500.0);
+        scene
+    }
+
+    #[test]
+    fn fires_across_a_short_gap() {
+        let row = &two_messages(1.0).rows("anr_risk")[0];
+        assert_eq!((row.location.as_str(), row.total_ms), ("query", 5501.0));
+        assert!(row.detail.as_deref().unwrap().starts_with("2504 ms running, 0 ms waiting"));
+    }
+
+    #[test]
+    fn is_silent_when_the_queue_is_served_in_between() {
+        two_messages(20.0).assert_silent("anr_risk");
+    }
+}

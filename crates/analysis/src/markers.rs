@@ -1,0 +1,160 @@
+//! Sections that are always measured: temporary markers, and those under `domains`.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use echolot_text::Glob;
+use echolot_trace::{AsyncSlice, NameId, Ns};
+
+use crate::Groups;
+use crate::finding::{Finding, Tally};
+use crate::scope::Scope;
+use crate::scope::names::NameFilter;
+use crate::settings::Settings;
+use crate::span::Span;
+
+pub const ASYNC_THREAD: &str = "(async)";
+
+#[derive(Clone, Debug, Default)]
+pub struct MeasuredMarkers {
+    pub findings: Vec<Finding>,
+    pub absent: Vec<String>,
+    pub in_trace: BTreeSet<String>,
+}
+
+#[derive(Default)]
+struct Group<'t> {
+    tally: Tally,
+    self_time: Ns,
+    /// Occurrences inside another of the same name, which the total must not count again.
+    nested: Ns,
+    threads: BTreeSet<Cow<'t, str>>,
+    unfinished: bool,
+}
+
+pub fn globs(settings: &Settings) -> Vec<String> {
+    let temporary = format!("{}*", Glob::escape(&settings.temp_prefix));
+    let all = std::iter::once(&temporary).chain(&settings.domains);
+    all.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}
+
+pub fn measure(scope: &Scope) -> MeasuredMarkers {
+    let (trace, settings) = (scope.trace, scope.settings);
+    let wanted = NameFilter::any_of(trace, globs(settings).iter().map(|glob| Glob::new(glob)));
+    // A name that the config spells out stays whole; one reached by a wildcard is folded.
+    let location = |name: NameId| match settings.domains.contains(&Glob::escape(&trace[name])) {
+        true => &trace[name],
+        false => scope.labels.text(scope.labels.of(name)),
+    };
+    let mut groups = Groups::<&str, Group>::default();
+    let mut matched = Groups::<NameId, ()>::default();
+
+    for thread in scope.threads() {
+        let mut child_time = None;
+        for section in scope.sections(thread).filter(|s| wanted.matches(s.slice.name)) {
+            let children = child_time.get_or_insert_with(|| scope.child_time(thread));
+            let name = location(section.slice.name);
+            let group = groups.entry(name).or_default();
+            group.tally.add_section(section, false);
+            group.self_time += section.len() - children[section.slice.id.index()];
+            if scope.ancestors(&section).any(|a| wanted.matches(a.name) && location(a.name) == name)
+            {
+                group.nested += section.len();
+            }
+            group.threads.insert(scope.thread_name(thread));
+            group.unfinished |= section.slice.dur.is_none();
+            matched.insert(section.slice.name, ());
+        }
+    }
+
+    let all = &trace.async_slices;
+    let span_of =
+        |s: &AsyncSlice| Span::new(s.ts, s.dur.map_or(scope.window.end, |dur| s.ts + dur));
+    let parent_of = |slice: &&AsyncSlice| slice.parent.map(|index| &all[index as usize]);
+    let is_marker =
+        |slice: &&AsyncSlice| wanted.matches(slice.name) && span_of(slice).touches(scope.window);
+    for slice in all.iter().filter(|slice| slice.process == scope.app.id) {
+        let time = span_of(slice).len();
+        if let Some(parent) = parent_of(&slice).filter(is_marker) {
+            groups.entry(location(parent.name)).or_default().self_time -= time;
+        }
+        if is_marker(&slice) {
+            let group = groups.entry(location(slice.name)).or_default();
+            group.tally.add(time);
+            group.self_time += time;
+            if std::iter::successors(parent_of(&slice), parent_of).any(|a| a.name == slice.name) {
+                group.nested += time;
+            }
+            group.threads.insert(ASYNC_THREAD.into());
+            group.unfinished |= slice.dur.is_none();
+            matched.insert(slice.name, ());
+        }
+    }
+
+    let is_absent = |glob: &String| {
+        let glob = Glob::new(glob);
+        !matched.keys().any(|&name| glob.matches(&trace[name]))
+    };
+    let mut findings: Vec<_> =
+        groups.into_iter().map(|(name, g)| finding(scope, name, g)).collect();
+    findings.sort_by(|a, b| b.total.cmp(&a.total).then_with(|| a.location.cmp(&b.location)));
+    MeasuredMarkers {
+        findings,
+        absent: globs(settings).into_iter().skip(1).filter(is_absent).collect(),
+        in_trace: temporary_names(scope),
+    }
+}
+
+fn finding(scope: &Scope, name: &str, group: Group) -> Finding {
+    const NAMED: usize = 3;
+    let mut threads = group.threads.iter().take(NAMED).cloned().collect::<Vec<_>>().join(", ");
+    if group.threads.len() > NAMED {
+        threads += &format!(" +{}", group.threads.len() - NAMED);
+    }
+    let mut finding = group.tally.finding(scope, name, true).detailed(threads);
+    finding.total -= group.nested;
+    finding.self_time = Some(group.self_time);
+    finding.unfinished = group.unfinished;
+    finding
+}
+
+/// In any process, at any time: they tell which build was recorded.
+fn temporary_names(scope: &Scope) -> BTreeSet<String> {
+    let (trace, prefix) = (scope.trace, scope.settings.temp_prefix.as_str());
+    if !trace.names.iter().any(|(_, name)| name.starts_with(prefix)) {
+        return BTreeSet::new();
+    }
+    let temporary = NameFilter::prefix(trace, prefix);
+    let on_threads = trace.threads.iter().flat_map(|thread| thread.slices.iter()).map(|s| s.name);
+    let names = on_threads.chain(trace.async_slices.iter().map(|slice| slice.name));
+    let names: BTreeSet<NameId> = names.filter(|&name| temporary.matches(name)).collect();
+    names.into_iter().map(|name| trace[name].to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Scene;
+
+    #[test]
+    fn recursion_is_not_counted_twice() {
+        let mut scene = Scene::new();
+        scene.on_main(&[("AGENTTMP_a", 10.0, 20.0), ("AGENTTMP_a", 12.0, 8.0), ("x", 22.0, 3.0)]);
+        let markers = scene.report().markers;
+        let row = &markers.rows[0];
+        assert_eq!((row.count.0, row.total_ms, row.self_ms), (2.0, 20.0, Some(17.0)));
+        assert_eq!(markers.in_trace, ["AGENTTMP_a"]);
+    }
+
+    #[test]
+    fn domains_fold_by_wildcard_and_tell_absent_from_zero() {
+        let mut scene = Scene::new();
+        scene.on_main(&[("toggle#1", 10.0, 2.0), ("toggle#2", 20.0, 3.0), ("step 1", 30.0, 1.0)]);
+        scene.t.open_async_slice(scene.app, "load", 21.0);
+        scene.settings.domains = ["toggle#*", "step 1", "load", "gone"].map(String::from).into();
+        let markers = scene.report().markers;
+        let rows: Vec<_> =
+            markers.rows.iter().map(|r| (r.location.as_str(), r.total_ms, r.unfinished)).collect();
+        assert_eq!(rows, [("load", 10.0, true), ("toggle#", 5.0, false), ("step 1", 1.0, false)]);
+        assert_eq!(markers.absent, ["gone"]);
+    }
+}

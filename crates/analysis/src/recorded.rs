@@ -1,0 +1,135 @@
+//! The kinds of data that detectors need, and whether a trace holds them.
+
+use echolot_report::NotChecked;
+use echolot_text::Glob;
+use echolot_trace::Trace;
+
+use crate::app::App;
+use crate::detectors::COMPOSABLE_GLOB;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Data {
+    Sections,
+    Scheduler,
+    Wakeups,
+    BlockedReasons,
+    Binder,
+    FrameTimeline,
+    /// ART's own slices: collections, locks, class loading.
+    Runtime,
+    /// The activity manager's slices.
+    Activities,
+    AnrRecords,
+    ComposableNames,
+}
+
+impl Data {
+    pub const ALL: [Self; 10] = [
+        Self::Sections,
+        Self::Scheduler,
+        Self::Wakeups,
+        Self::BlockedReasons,
+        Self::Binder,
+        Self::FrameTimeline,
+        Self::Runtime,
+        Self::Activities,
+        Self::AnrRecords,
+        Self::ComposableNames,
+    ];
+
+    /// Its id, its name for people, and how to record it.
+    fn texts(self) -> [&'static str; 3] {
+        match self {
+            Self::Sections => [
+                "sections",
+                "sections on the app's main thread",
+                "list the package under `atrace_apps`, in a profileable build",
+            ],
+            Self::Scheduler => {
+                ["scheduler", "scheduler switches", "record the ftrace event `sched/sched_switch`"]
+            }
+            Self::Wakeups => {
+                ["wakeups", "scheduler wakeups", "record the ftrace event `sched/sched_waking`"]
+            }
+            Self::BlockedReasons => [
+                "blocked_reasons",
+                "reasons for uninterruptible sleep",
+                "record the ftrace event `sched/sched_blocked_reason` (`runner.environment`)",
+            ],
+            Self::Binder => {
+                ["binder", "binder transactions", "record the atrace category `binder_driver`"]
+            }
+            Self::FrameTimeline => [
+                "frame_timeline",
+                "frame timeline",
+                "record the data source `android.surfaceflinger.frametimeline`, on Android 12 or later",
+            ],
+            Self::Runtime => ["runtime", "ART slices", "record the atrace category `dalvik`"],
+            Self::Activities => {
+                ["activities", "activity manager slices", "record the atrace category `am`"]
+            }
+            Self::AnrRecords => [
+                "anr_records",
+                "ANR records from system_server",
+                "record the atrace category `am`, on Android 12 or later",
+            ],
+            Self::ComposableNames => [
+                "composable_names",
+                "composable names",
+                "add `androidx.compose.runtime:runtime-tracing` and set `runner.compose_names`",
+            ],
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        self.texts()[0]
+    }
+
+    pub fn title(self) -> &'static str {
+        self.texts()[1]
+    }
+
+    pub fn fix(self) -> &'static str {
+        self.texts()[2]
+    }
+
+    pub(crate) fn not_checked(self) -> NotChecked {
+        NotChecked { why: format!("the trace has no {}", self.title()), fix: self.fix().to_owned() }
+    }
+
+    pub(crate) fn is_in(self, trace: &Trace, app: Option<&App>) -> bool {
+        let seen = trace.recording.seen;
+        let any_name = |globs: &[&str]| {
+            let globs: Vec<Glob> = globs.iter().map(|glob| Glob::new(glob)).collect();
+            trace.names.iter().any(|(_, name)| globs.iter().any(|glob| glob.matches(name)))
+        };
+        // A quiet category and a missing one look alike, so without a config only signs count.
+        let category = |name: &str, signs: &[&str]| {
+            let config = trace.recording.config.as_ref();
+            let asked = config.is_some_and(|c| c.atrace_categories.iter().any(|c| c == name));
+            (asked && seen.atrace) || any_name(signs)
+        };
+        match self {
+            Self::Sections => match app {
+                Some(app) => app.main.is_some_and(|main| !trace[main].slices.is_empty()),
+                None => seen.atrace || seen.track_events,
+            },
+            Self::Scheduler => seen.sched_switch,
+            Self::Wakeups => seen.sched_waking,
+            Self::BlockedReasons => seen.blocked_reason,
+            Self::Binder => seen.binder,
+            Self::FrameTimeline => seen.frame_timeline,
+            Self::Runtime => category(
+                "dalvik",
+                &["Lock contention on *", "JIT compiling *", "VerifyClass *", "* concurrent * GC"],
+            ),
+            Self::Activities => {
+                category("am", &["bindApplication", "activityResume", "launching*"])
+            }
+            Self::AnrRecords => {
+                trace.device.sdk.is_none_or(|sdk| sdk >= 31) && Self::Activities.is_in(trace, app)
+            }
+            Self::ComposableNames => any_name(&[COMPOSABLE_GLOB]),
+        }
+    }
+}

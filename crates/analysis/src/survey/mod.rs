@@ -1,0 +1,34 @@
+//! Looks over a whole trace, with no window: what is in it, and what its sections are called.
+
+pub mod names;
+pub mod probe;
+
+use echolot_trace::{NameId, Ns, ThreadId, Trace};
+
+use crate::app::App;
+use crate::markers::ASYNC_THREAD;
+use crate::scope::threads::name_of;
+
+/// A thread or async slice. An open one has no length.
+struct Occurrence {
+    name: NameId,
+    time: Ns,
+    thread: Option<ThreadId>,
+}
+
+fn occurrences<'t>(trace: &'t Trace, app: &'t App) -> impl Iterator<Item = Occurrence> + 't {
+    let occurrence =
+        |name, dur: Option<Ns>, thread| Occurrence { name, time: dur.unwrap_or_default(), thread };
+    let on_threads = trace[app.id].threads.iter().flat_map(move |&thread| {
+        trace[thread]
+            .slices
+            .iter()
+            .map(move |slice| occurrence(slice.name, slice.dur, Some(thread)))
+    });
+    let in_process = trace.async_slices.iter().filter(|slice| slice.process == app.id);
+    on_threads.chain(in_process.map(move |slice| occurrence(slice.name, slice.dur, None)))
+}
+
+fn thread_name(trace: &Trace, thread: Option<ThreadId>) -> String {
+    thread.map_or(ASYNC_THREAD.into(), |thread| name_of(trace, thread)).into_owned()
+}

@@ -1,0 +1,173 @@
+//! What a trace holds: its data sources, processes, threads and longest sections.
+
+use std::cmp::Reverse;
+
+use echolot_trace::{NameId, Ns, TaskState, ThreadId, Trace};
+use serde::Serialize;
+
+use super::{Occurrence, occurrences, thread_name};
+use crate::app::{App, Apps};
+use crate::error::Refusal;
+use crate::figures::{ms, round1};
+use crate::recorded::Data;
+use crate::{Groups, detectors, startup};
+
+const MOST_PROCESSES: usize = 15;
+const MOST_ROWS: usize = 25;
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub duration_ms: f64,
+    pub sdk: Option<u32>,
+    pub data: Vec<DataSource>,
+    /// Detectors that lack their data.
+    pub blind: Vec<&'static str>,
+    pub losses: Vec<LossCount>,
+    pub launches: Vec<LaunchRow>,
+    pub processes: Vec<ProcessRow>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DataSource {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub recorded: bool,
+    pub needed_by: Vec<&'static str>,
+    pub fix: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LossCount {
+    pub id: &'static str,
+    pub text: &'static str,
+    pub count: u64,
+    pub harmless: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LaunchRow {
+    pub package: String,
+    #[serde(rename = "type")]
+    pub kind: Option<&'static str>,
+    pub dur_ms: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ProcessRow {
+    pub process: String,
+    pub pid: u32,
+    pub slices: usize,
+    #[serde(rename = "async")]
+    pub async_slices: usize,
+}
+
+/// Over every process that a mask matches.
+#[derive(Debug, Serialize)]
+pub struct Inside {
+    pub threads: Vec<ThreadRow>,
+    pub slices: Vec<SliceRow>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ThreadRow {
+    pub thread: String,
+    pub tid: u32,
+    pub slices: usize,
+    /// Adds every depth.
+    pub sliced_ms: f64,
+    pub running_ms: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SliceRow {
+    pub slice: String,
+    /// Of the longest occurrence.
+    pub thread: String,
+    pub n: usize,
+    pub max_ms: f64,
+}
+
+pub fn overview(trace: &Trace) -> Overview {
+    let apps = Apps::of(trace);
+    let source = |data: Data| DataSource {
+        id: data.id(),
+        title: data.title(),
+        recorded: data.is_in(trace, None),
+        needed_by: detectors::ALL
+            .iter()
+            .filter(|d| d.needs.contains(&data))
+            .map(|d| d.id)
+            .collect(),
+        fix: data.fix(),
+    };
+    let data: Vec<DataSource> = Data::ALL.map(source).into();
+    let is_blind =
+        |id: &&str| data.iter().any(|source| !source.recorded && source.needed_by.contains(id));
+    let losses = trace.losses.iter().map(|loss| LossCount {
+        id: loss.kind.id(),
+        text: loss.kind.describe(),
+        count: loss.count,
+        harmless: loss.kind.severity() == echolot_trace::Severity::Harmless,
+    });
+    let launches = startup::find(trace, &apps).into_iter().map(|launch| LaunchRow {
+        kind: launch.kind.map(|kind| kind.as_str()),
+        dur_ms: ms(launch.span.len()),
+        package: launch.package,
+    });
+    let row = |app: &App| ProcessRow {
+        process: app.name.clone(),
+        pid: app.pid,
+        slices: app.slices,
+        async_slices: trace.async_slices.iter().filter(|slice| slice.process == app.id).count(),
+    };
+    let busiest = apps.busiest(|app| app.pid != 0).into_iter().take(MOST_PROCESSES);
+    Overview {
+        duration_ms: ms(trace.end - trace.start),
+        sdk: trace.device.sdk,
+        blind: detectors::ALL.iter().map(|detector| detector.id).filter(is_blind).collect(),
+        data,
+        losses: losses.collect(),
+        launches: launches.take(MOST_ROWS).collect(),
+        processes: busiest.map(row).collect(),
+    }
+}
+
+pub fn inside(trace: &Trace, mask: &str) -> Result<Inside, Refusal> {
+    let apps = Apps::of(trace);
+    let matches = apps.matching(mask)?;
+
+    let thread = |&id: &ThreadId| {
+        let thread = &trace[id];
+        let running = thread.states.iter().filter(|state| state.state == TaskState::RUNNING);
+        ThreadRow {
+            thread: thread_name(trace, Some(id)),
+            tid: thread.tid,
+            slices: thread.slices.len(),
+            sliced_ms: round1(
+                thread.slices.iter().filter_map(|slice| slice.dur).sum::<Ns>().as_ms(),
+            ),
+            running_ms: round1(running.filter_map(|state| state.dur).sum::<Ns>().as_ms()),
+        }
+    };
+    let mut threads: Vec<_> =
+        matches.iter().flat_map(|app| &trace[app.id].threads).map(thread).collect();
+    threads.sort_by(|a, b| b.running_ms.total_cmp(&a.running_ms).then(b.slices.cmp(&a.slices)));
+    threads.truncate(MOST_ROWS);
+
+    let mut by_name = Groups::<NameId, (usize, Occurrence)>::default();
+    for seen in matches.iter().flat_map(|app| occurrences(trace, app)) {
+        let (count, longest) = by_name.entry(seen.name).or_insert((0, Occurrence { ..seen }));
+        *count += 1;
+        if seen.time > longest.time {
+            *longest = seen;
+        }
+    }
+    by_name.sort_by_cached_key(|&name, (_, longest)| (Reverse(longest.time), &trace[name]));
+    let slices = by_name.into_values().take(MOST_ROWS).map(|(n, longest)| SliceRow {
+        slice: trace[longest.name].to_owned(),
+        thread: thread_name(trace, longest.thread),
+        n,
+        max_ms: round1(longest.time.as_ms()),
+    });
+    Ok(Inside { threads, slices: slices.collect() })
+}

@@ -1,0 +1,119 @@
+//! Whether the trace can be believed about the window.
+
+use echolot_report::{Problem, Trust, TrustVerdict};
+use echolot_trace::{Ns, Severity};
+
+use crate::figures::ms;
+use crate::scope::Scope;
+use crate::span::{self, Span};
+
+pub fn judge(scope: &Scope) -> Trust {
+    let mut problems = Vec::new();
+    let mut report = |id: &str, text: String, fix: &str| {
+        problems.push(Problem {
+            id: id.to_owned(),
+            text,
+            fix: fix.to_owned(),
+            ..Problem::default()
+        });
+    };
+    let mut lost = Vec::new();
+    for loss in &scope.trace.losses {
+        let spans = loss.spans.iter().map(|&(start, end)| Span::new(start, end));
+        let touching: Vec<Span> = spans.filter(|span| span.touches(scope.window)).collect();
+        let matters = match loss.kind.severity() {
+            Severity::Damage => true,
+            Severity::Gap => loss.spans.is_empty() || !touching.is_empty(),
+            Severity::Harmless => false,
+        };
+        if matters {
+            let mut text = format!("{}: {}", loss.kind.describe(), loss.count);
+            if !touching.is_empty() {
+                let time = span::covered(touching.clone(), scope.window);
+                text += &format!(", over {} ms of the window", ms(time));
+            }
+            report(loss.kind.id(), text, loss.kind.fix());
+            lost.extend(touching);
+        }
+    }
+
+    let unended = unended_states(scope);
+    let unknown = span::covered(unended.clone(), scope.window);
+    if unknown > Ns::ZERO {
+        report(
+            "lost_thread_state",
+            format!("the main thread's state is unknown for {} ms: events were lost", ms(unknown)),
+            "Record again with a larger buffer or fewer categories.",
+        );
+        lost.extend(unended);
+    }
+    if scope.app.main.is_none_or(|main| scope.trace[main].states.is_empty()) {
+        report(
+            "no_scheduler_data",
+            "no scheduler data for the main thread, so working and waiting look alike".to_owned(),
+            "Record the ftrace events `sched/sched_switch` and `sched/sched_waking`.",
+        );
+    }
+
+    let lost = span::covered(lost, scope.window);
+    let verdict = match problems.is_empty() {
+        true => TrustVerdict::Sound,
+        false if lost + lost > scope.window.len() => TrustVerdict::Unusable,
+        false => TrustVerdict::Partial,
+    };
+    Trust { verdict, problems }
+}
+
+/// From each main-thread state whose end was lost to the next state.
+fn unended_states(scope: &Scope) -> Vec<Span> {
+    let Some(main) = scope.app.main else { return Vec::new() };
+    let states = &scope.trace[main].states;
+    let pairs = states.iter().zip(states.iter().skip(1));
+    pairs.filter(|(state, _)| state.dur.is_none()).map(|(a, b)| Span::new(a.ts, b.ts)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Scene;
+
+    fn working(lost: Option<(f64, f64)>) -> Scene {
+        let mut scene = Scene::new();
+        scene.on_main(&[("work", 100.0, 100.0)]);
+        for step in 0..30 {
+            scene.t.timeline(scene.main, 1.0 + 10.0 * f64::from(step)).run_on(0, 9.5);
+        }
+        if let Some((start, dur)) = lost {
+            scene.t.lose_events(0, start, dur);
+        }
+        scene
+    }
+
+    fn verdict(scene: &Scene) -> TrustVerdict {
+        scene.report().trust.unwrap().verdict
+    }
+
+    #[test]
+    fn lost_events_matter_by_how_much_of_the_window_they_touch() {
+        assert_eq!(verdict(&working(None)), TrustVerdict::Sound);
+        assert_eq!(verdict(&working(Some((25.0, 20.0)))), TrustVerdict::Sound);
+        assert_eq!(verdict(&working(Some((125.0, 20.0)))), TrustVerdict::Partial);
+        assert_eq!(verdict(&working(Some((115.0, 70.0)))), TrustVerdict::Unusable);
+    }
+
+    #[test]
+    fn a_state_whose_end_was_lost_is_unknown_time() {
+        // The switch back in at 131 is lost, so the sleep from 130.5 never ends.
+        let report = working(Some((130.7, 4.0))).report();
+        assert!(report.trust.unwrap().problems.iter().any(|p| p.id == "lost_thread_state"));
+        assert_eq!(report.causes.unwrap().unknown_ms, 10.0);
+        assert_eq!(report.window.main_thread.unwrap().accounted_pct, 90.0);
+    }
+
+    #[test]
+    fn sections_alone_are_partial() {
+        let mut scene = Scene::new();
+        scene.on_main(&[("work", 100.0, 100.0)]);
+        assert_eq!(scene.report().trust.unwrap().problems[0].id, "no_scheduler_data");
+    }
+}

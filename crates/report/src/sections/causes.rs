@@ -1,0 +1,200 @@
+//! Causes, the other threads and frames, as sentences and tables.
+
+use echolot_text::counted;
+
+use super::numbers::{cell, range, share, time};
+use super::{long_places, short_places};
+use crate::document::Align::{Left, Right};
+use crate::document::{Document, Prose, Table, code, literal, strong};
+use crate::model::*;
+use crate::prose;
+
+/// "waiting for a lock in `load`".
+pub fn doing(kind: Kind, location: &str) -> Prose {
+    let activity = match kind {
+        Kind::Launch => return "waiting for the process to be created".into(),
+        Kind::Running => "running ",
+        Kind::Runnable => "waiting for a CPU ",
+        Kind::Io => "waiting for storage ",
+        Kind::Kernel => "blocked in the kernel ",
+        Kind::Lock => "waiting for a lock ",
+        Kind::Gc => "waiting for the garbage collector ",
+        Kind::Binder => "waiting for another process ",
+        Kind::Wait => "waiting for another thread ",
+        Kind::Sleep => "sleeping ",
+        Kind::Unknown => "",
+    };
+    match location {
+        NO_SECTION => prose![activity, "outside every section"],
+        _ => prose![activity, "in ", code(location)],
+    }
+}
+
+/// "`system_server` running in `X` (40 ms)"; a thread of the app goes by its own name.
+fn behind(report: &Report, cause: &Cause, behind: &Behind) -> Prose {
+    let ms = format!(" ({})", time(behind.ms));
+    if cause.kind == Kind::Running {
+        return prose![code(&behind.location), ms];
+    }
+    let is_own = behind.process == report.window.process;
+    let who = code(if is_own { &behind.thread } else { &behind.process });
+    prose![who, " ", doing(behind.kind, &behind.location), ms]
+}
+
+pub fn sentence(report: &Report, causes: &Causes, cause: &Cause) -> Prose {
+    let lead = if cause.kind == Kind::Running { ", most in " } else { "; behind it, " };
+    prose![
+        strong(time(cause.ms)),
+        format!(" ({}) ", share(cause.ms, causes.window_ms)),
+        doing(cause.kind, &cause.location),
+        cause.count.filter(|count| count.0 > 1.0).map(|count| format!(" ×{count}")),
+        cause.behind().first().map(|first| prose![lead, behind(report, cause, first)]),
+        long_places(&cause.places).some().map(|places| prose![" — ", places]),
+    ]
+}
+
+pub fn table(report: &Report) -> Document {
+    table_of(report, Causes::WHOLE_ROWS)
+}
+
+pub fn table_of(report: &Report, most: usize) -> Document {
+    let mut document = Document::default();
+    let Some(causes) = &report.causes else { return document };
+    let (shown, hidden) = causes.rows.split_at(most.min(causes.rows.len()));
+    let rows = shown.iter().map(|cause| {
+        [
+            code(&cause.location),
+            cause.kind.as_str().into(),
+            cell(cause.ms).into(),
+            format!("{:.1}", causes.pct(cause.ms)).into(),
+            cause.spread.get("ms").map(|spread| range(spread.min, spread.max)).into(),
+            Prose::join(cause.behind().iter().map(|entry| behind(report, cause, entry)), "; "),
+            short_places(&cause.places),
+        ]
+    });
+    let columns = [
+        ("location", Left),
+        ("kind", Left),
+        ("ms", Right),
+        ("%", Right),
+        ("range", Right),
+        ("behind", Left),
+        ("code", Left),
+    ];
+    let smaller = causes.other_ms + hidden.iter().map(|cause| cause.ms).sum::<f64>();
+    document.heading(2, "Causes");
+    document.table(Table::new(columns, rows));
+    document.paragraph(format!(
+        "With smaller causes ({}), idle time ({}) and unknown time ({}), these add up to the {}window of {}.",
+        time(smaller),
+        time(causes.idle_ms),
+        time(causes.unknown_ms),
+        if report.run_count() > 1 { "mean " } else { "" },
+        time(causes.window_ms),
+    ));
+    document
+}
+
+/// The largest causes in full: their paths, their lock, and where to look in Perfetto's UI.
+pub fn moments(report: &Report, most: usize) -> Document {
+    let sentences = report.causes.iter().flat_map(|causes| {
+        causes.whole_rows().iter().take(most).map(|cause| {
+            let lock = cause.detail.as_ref().map(|detail| prose![". The lock: ", code(detail)]);
+            let at = cause
+                .at
+                .as_ref()
+                .map(|at| prose![format!(". Longest at {} ns in ", at.ts), code(&at.trace)]);
+            prose![sentence(report, causes, cause), lock, at, "."]
+        })
+    });
+    let mut document = Document::default();
+    document.numbered(sentences.collect());
+    document
+}
+
+pub fn threads(report: &Report) -> Document {
+    let mut document = Document::default();
+    if report.threads.is_empty() {
+        return document;
+    }
+    let rows = report.threads.iter().map(|family| {
+        [
+            code(&family.location),
+            family.threads.to_string().into(),
+            cell(family.cpu_ms).into(),
+            family.top.as_ref().map(code).into(),
+            short_places(&family.places),
+        ]
+    });
+    let columns = [
+        ("threads", Left),
+        ("count", Right),
+        ("CPU ms", Right),
+        ("mostly in", Left),
+        ("code", Left),
+    ];
+    document.heading(2, "Off the main thread");
+    document.table(Table::new(columns, rows));
+    document
+}
+
+pub fn runtime(runtime: &Runtime) -> Prose {
+    let verdict = match runtime.verdict {
+        Compilation::Compiled => "the code ran compiled",
+        Compilation::NotCompiled => "the code did not run compiled",
+        Compilation::Mixed => "the runs differ",
+        Compilation::Unknown => "whether the code ran compiled is unknown",
+    };
+    let jobs = [
+        ("JIT", runtime.jit),
+        ("class loading", runtime.class_loading),
+        ("verification", runtime.verification),
+        ("shader compiling", runtime.shaders),
+    ];
+    let done = jobs.iter().filter(|(_, work)| work.count > 0);
+    let done =
+        done.map(|(name, work)| format!("{name} {} (×{})", time(work.ms), work.count).into());
+    let done = Prose::join(done, ", ").some().map(|done| prose!["; ", done]);
+    prose!["Runtime: ", verdict, " (", &runtime.evidence, ")", done, "."]
+}
+
+pub fn frames(report: &Report) -> Document {
+    let mut document = Document::default();
+    let Some(frames) = &report.frames else { return document };
+    let late = match frames.period_ms {
+        Some(period) => format!(
+            "longer than the refresh period of {} (by `doFrame`; no frame timeline)",
+            time(period)
+        ),
+        None => "past the app's deadline".to_owned(),
+    };
+    let percentiles =
+        [(50, frames.p50_ms), (90, frames.p90_ms), (95, frames.p95_ms), (99, frames.p99_ms)];
+    let percentiles = percentiles.map(|(rank, ms)| format!("p{rank} {}", time(ms))).join(", ");
+    let per_run = if report.run_count() > 1 { " in the median run" } else { "" };
+    let rows = frames.worst.iter().map(|frame| {
+        let cause = frame.cause.as_ref();
+        [
+            cell(frame.ms).into(),
+            if frame.late { "yes" } else { "no" }.into(),
+            cause.map(|cause| literal(&cause.thread)).into(),
+            cause.map(|c| prose![doing(c.kind, &c.location), format!(" ({})", time(c.ms))]).into(),
+            cause.map(|cause| short_places(&cause.places)).into(),
+        ]
+    });
+    let columns = [
+        ("worst, ms", Right),
+        ("late", Left),
+        ("thread", Left),
+        ("top cause", Left),
+        ("code", Left),
+    ];
+    document.heading(2, "Frames");
+    document.paragraph(format!(
+        "{}{per_run}, {} {late}: {percentiles}.",
+        counted(frames.count, "frame"),
+        frames.late
+    ));
+    document.table(Table::new(columns, rows));
+    document
+}

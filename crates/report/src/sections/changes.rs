@@ -1,0 +1,281 @@
+//! A comparison as people read it: the verdict, the causes of the change, then the rows.
+
+use echolot_text::counted;
+
+use super::causes::doing;
+use super::long_places;
+use super::numbers::{cell, figure, share, signed_cell, signed_time, time};
+use crate::comparison::*;
+use crate::document::Align::{Left, Right};
+use crate::document::{Block, Document, Prose, Table, code, codes, literal, strong};
+use crate::prose;
+
+const MOST_CAUSES: usize = 8;
+const MOST_STEADY: usize = 8;
+
+impl Comparison {
+    pub fn markdown(&self) -> String {
+        let mut title = Document::default();
+        title.heading(1, self::title(self));
+        let sections = [
+            title,
+            verdict(self),
+            causes(self),
+            headlines(self),
+            warnings(self),
+            rows(self),
+            sides(self),
+        ];
+        sections.into_iter().collect::<Document>().markdown()
+    }
+}
+
+pub fn title(comparison: &Comparison) -> Prose {
+    let word = match comparison.verdict {
+        Verdict::Regressed => "Regressed",
+        Verdict::Improved => "Improved",
+        Verdict::Same | Verdict::Moved => "Same",
+        Verdict::Inconclusive => "Inconclusive",
+    };
+    let change = comparison.headline.first().map(|first| {
+        let (before, after) = (figure(first.before), time(first.after));
+        format!(": {} {before} → {after}", first.metric.title())
+    });
+    prose![word, change]
+}
+
+pub fn verdict(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    let Some(first) = comparison.headline.first() else { return document };
+    let blocking = comparison.warnings.iter().filter(|warning| warning.blocks_verdict());
+    let blocking: Vec<Prose> = blocking.map(|warning| literal(&warning.text)).collect();
+    if !blocking.is_empty() {
+        document.0.push(Block::Alert(
+            strong("These two reports cannot be held against each other."),
+            blocking,
+        ));
+        return document;
+    }
+    let floor = comparison.noise_floor;
+    let interval = first.shift.map(|shift| {
+        format!(
+            "; with 95% confidence between {} and {}",
+            signed_cell(shift.low_ms),
+            signed_time(shift.high_ms)
+        )
+    });
+    let meaning = match (comparison.verdict, comparison.runs_needed) {
+        (Verdict::Inconclusive, Some(runs)) => {
+            format!(
+                " That cannot be told from noise yet: it would take about {runs} runs on each side."
+            )
+        }
+        (Verdict::Same, _) => {
+            format!(
+                " That is under the floor of {} or {:.0}%.",
+                time(floor.abs_ms),
+                100.0 * floor.ratio
+            )
+        }
+        _ => String::new(),
+    };
+    document.paragraph(prose![
+        strong(format!(
+            "{} ({})",
+            signed_time(first.delta_ms),
+            share(first.delta_ms.abs(), first.before)
+        )),
+        format!(" from {} to {}", counted(comparison.before.runs, "run"), comparison.after.runs),
+        interval,
+        ".",
+        meaning,
+    ]);
+    document
+}
+
+pub fn cause_sentence(cause: &CauseChange) -> Prose {
+    let bound = if cause.at_least { "at least " } else { "" };
+    let note = match (cause.verdict, &cause.thread) {
+        (Verdict::Moved, Some(thread)) if cause.delta_ms < 0.0 => {
+            prose![": moved to ", code(thread), ", not gone"]
+        }
+        (Verdict::Moved, Some(thread)) => {
+            prose![": moved onto the main thread from ", code(thread)]
+        }
+        (Verdict::Inconclusive, _) => " (may be noise)".into(),
+        _ => Prose::default(),
+    };
+    let places = long_places(&cause.places).some().map(|places| prose![" — ", places]);
+    prose![
+        bound,
+        strong(signed_time(cause.delta_ms)),
+        " ",
+        doing(cause.kind, &cause.location),
+        note,
+        places
+    ]
+}
+
+/// The causes worth a line of their own.
+pub fn moved_causes(comparison: &Comparison) -> Vec<&CauseChange> {
+    comparison
+        .causes
+        .iter()
+        .filter(|cause| cause.verdict != Verdict::Same)
+        .take(MOST_CAUSES)
+        .collect()
+}
+
+pub fn causes(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    let Some(window) = comparison.causes_window else { return document };
+    let moved = moved_causes(comparison);
+    let (whole, listed) =
+        (window.after - window.before, moved.iter().map(|c| c.delta_ms).sum::<f64>());
+    if moved.is_empty() {
+        document.paragraph("No cause on the main thread moved by more than the floor.");
+    } else {
+        document.numbered(moved.into_iter().map(cause_sentence).collect());
+        let (rest, whole) = (signed_time(whole - listed), signed_time(whole));
+        document.paragraph(format!("With smaller moves and idle time ({rest}), these add up to the change in the mean window ({whole})."));
+    }
+    document
+}
+
+fn interval(shift: Option<Shift>) -> Prose {
+    shift
+        .map(|shift| format!("{} to {}", signed_cell(shift.low_ms), signed_cell(shift.high_ms)))
+        .into()
+}
+
+pub fn headlines(comparison: &Comparison) -> Document {
+    let rows = comparison.headline.iter().map(|line| {
+        [
+            line.metric.title().into(),
+            cell(line.before).into(),
+            cell(line.after).into(),
+            signed_cell(line.delta_ms).into(),
+            interval(line.shift),
+            line.verdict.as_str().into(),
+        ]
+    });
+    let columns = [
+        ("median, ms", Left),
+        ("before", Right),
+        ("after", Right),
+        ("change", Right),
+        ("95% interval", Right),
+        ("verdict", Left),
+    ];
+    let mut document = Document::default();
+    document.table(Table::new(columns, rows));
+    document
+}
+
+pub fn warnings(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    let warnings = comparison.warnings.iter().filter(|warning| !warning.blocks_verdict());
+    let warnings: Vec<Prose> = warnings.map(|warning| literal(&warning.text)).collect();
+    if !warnings.is_empty() {
+        document.heading(2, "Warnings");
+        document.bullets(warnings);
+    }
+    document
+}
+
+fn table<'a>(rows: impl Iterator<Item = &'a RowChange>) -> Table {
+    let value = |side: &Option<RowSide>| -> Prose {
+        let text = |side: &RowSide| match side.min.zip(side.max) {
+            Some((min, max)) => {
+                format!("{} ±{}", cell(side.ms()), cell((side.ms() - min).max(max - side.ms())))
+            }
+            None => cell(side.ms()),
+        };
+        side.as_ref().map(text).into()
+    };
+    let cells = rows.map(|row| {
+        let count = |side: &Option<RowSide>| {
+            side.as_ref().and_then(|s| s.count).map_or("—".to_owned(), |n| n.to_string())
+        };
+        let qualifier = row
+            .thread
+            .as_ref()
+            .or(row.detail.as_ref())
+            .map(|text| prose![" (", literal(text), ")"]);
+        let bound = if row.at_least && row.change != Change::Steady { "at least " } else { "" };
+        [
+            literal(&row.detector),
+            prose![code(&row.location), qualifier],
+            value(&row.before),
+            value(&row.after),
+            format!("{bound}{}", signed_cell(row.delta_ms)).into(),
+            format!("{} → {}", count(&row.before), count(&row.after)).into(),
+            row.change.as_str().into(),
+            interval(row.shift),
+            row.code.as_ref().map(literal).into(),
+        ]
+    });
+    let columns = [
+        ("detector", Left),
+        ("location", Left),
+        ("before", Right),
+        ("after", Right),
+        ("change", Right),
+        ("count", Right),
+        ("verdict", Left),
+        ("95% interval", Right),
+        ("code", Left),
+    ];
+    Table::new(columns, cells)
+}
+
+pub fn rows(comparison: &Comparison) -> Document {
+    let summary = &comparison.summary;
+    let changed = || comparison.rows.iter().filter(|row| row.change != Change::Steady);
+    let within_noise =
+        Some(changed().filter(|row| row.holds == Some(false)).count()).filter(|&n| n > 0);
+    let mut document = Document::default();
+    document.heading(2, "Rows");
+    document.paragraph(prose![
+        format!(
+            "{} moved, {} appeared, {} vanished, {} steady.",
+            summary.moved, summary.appeared, summary.vanished, summary.steady
+        ),
+        within_noise
+            .map(|count| format!(" Not shown, as they cannot be told from noise: {count}.")),
+    ]);
+    document.table(table(changed().filter(|row| row.holds != Some(false))));
+    let states = summary.state_changed.iter();
+    document.bullets(
+        states
+            .map(|state| prose![code(&state.id), format!(": {} → {}", state.before, state.after)]),
+    );
+    if summary.steady > 0 {
+        let mut steady: Vec<_> =
+            comparison.rows.iter().filter(|row| row.change == Change::Steady).collect();
+        let size =
+            |row: &RowChange| row.after.as_ref().or(row.before.as_ref()).map_or(0.0, RowSide::ms);
+        steady.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        document.heading(3, "The largest steady rows");
+        document.table(table(steady.into_iter().take(MOST_STEADY)));
+    }
+    document
+}
+
+pub fn sides(comparison: &Comparison) -> Document {
+    let side = |name: &str, side: &Side| {
+        prose![name, code(&side.path), format!(", {}.", counted(side.runs, "run"))]
+    };
+    let ids = |lead: &str, ids: &[String]| {
+        Prose::from(codes(ids).some().map(|ids| prose![lead, ids, "."]))
+    };
+    let mut document = Document::default();
+    document.heading(2, "What was compared");
+    document.bullets([
+        side("Before: ", &comparison.before),
+        side("After: ", &comparison.after),
+        ids("Silent on both sides: ", &comparison.summary.silent_both),
+        ids("Not checked on one side or both: ", &comparison.summary.not_checked),
+    ]);
+    document
+}

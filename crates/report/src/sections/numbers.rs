@@ -1,0 +1,34 @@
+//! Figures as people read them: no more digits than carry meaning.
+
+/// For a table cell.
+pub fn cell(ms: f64) -> String {
+    if ms != 0.0 && ms.abs() < 1.0 { format!("{ms:.2}") } else { format!("{ms:.1}") }
+}
+
+pub fn signed_cell(ms: f64) -> String {
+    if ms > 0.0 { format!("+{}", cell(ms)) } else { cell(ms) }
+}
+
+/// For a sentence, without the unit.
+pub fn figure(ms: f64) -> String {
+    if ms.abs() >= 100.0 || ms == 0.0 { format!("{ms:.0}") } else { cell(ms) }
+}
+
+pub fn time(ms: f64) -> String {
+    format!("{} ms", figure(ms))
+}
+
+pub fn signed_time(ms: f64) -> String {
+    if ms > 0.0 { format!("+{}", time(ms)) } else { time(ms) }
+}
+
+pub fn share(part: f64, whole: f64) -> String {
+    match if whole > 0.0 { 100.0 * part / whole } else { 0.0 } {
+        pct if pct > 0.0 && pct < 0.5 => "under 1%".to_owned(),
+        pct => format!("{pct:.0}%"),
+    }
+}
+
+pub fn range(min: f64, max: f64) -> String {
+    format!("{}–{}", figure(min), figure(max))
+}

@@ -1,0 +1,170 @@
+//! Parts of a report, so that an agent reads a few lines and not the whole.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::document::Document;
+use crate::model::*;
+use crate::sections::findings::{self, Cut};
+use crate::sections::{answer, causes, setting, warnings};
+
+const MARKER_ROWS: usize = 15;
+const DETECTOR_ROWS: usize = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub window: bool,
+    pub causes: bool,
+    pub frames: bool,
+    pub markers: bool,
+    pub detectors: Vec<String>,
+    pub top: Option<usize>,
+    pub wide: bool,
+}
+
+impl Selection {
+    fn is_empty(&self) -> bool {
+        !(self.window || self.causes || self.frames || self.markers) && self.detectors.is_empty()
+    }
+
+    fn chosen<'a>(&self, report: &'a Report) -> impl Iterator<Item = &'a DetectorResult> {
+        report.detectors.iter().filter(|detector| self.detectors.contains(&detector.id))
+    }
+
+    pub fn markdown(&self, report: &Report) -> String {
+        let cut = |rows| Cut { rows: self.top.unwrap_or(rows), whole_cells: self.wide };
+        let mut document = answer::trust(report);
+        let mut add =
+            |wanted: bool, part: Document, if_empty: &str| match (wanted, part.0.is_empty()) {
+                (false, _) => {}
+                (true, false) => document.append(part),
+                (true, true) => document.paragraph(if_empty),
+            };
+        add(self.is_empty(), answer::opening(report), "");
+        add(self.is_empty() || self.window, warnings::section(report), "");
+        add(self.is_empty() || self.window, setting::section(report), "");
+        add(self.is_empty(), findings::overview(report), "");
+        let all_causes = causes::table_of(report, self.top.unwrap_or(Causes::WHOLE_ROWS));
+        add(
+            self.causes,
+            all_causes,
+            "This report has no causes; `echolot analyze` makes one that has.",
+        );
+        add(self.causes, causes::moments(report, self.top.unwrap_or(DETECTOR_ROWS)), "");
+        add(self.causes, causes::threads(report), "");
+        add(self.frames, causes::frames(report), "The report has no frames in its window.");
+        add(
+            self.markers,
+            findings::markers(report, cut(MARKER_ROWS)),
+            "No marker was measured in the window.",
+        );
+        add(
+            true,
+            self.chosen(report).map(|one| findings::detector(one, 2, cut(DETECTOR_ROWS))).collect(),
+            "",
+        );
+        document.markdown()
+    }
+
+    pub fn json<'a>(&self, report: &'a Report) -> impl Serialize + 'a {
+        if self.is_empty() {
+            return View::Overview(Overview::of(report));
+        }
+        let mut cut = report.clone();
+        let top = self.top.unwrap_or(usize::MAX);
+        cut.markers.rows.truncate(top);
+        cut.causes.iter_mut().for_each(|causes| causes.rows.truncate(top));
+        cut.detectors.retain(|detector| self.detectors.contains(&detector.id));
+        cut.detectors.iter_mut().for_each(|detector| detector.rows.truncate(top));
+        View::Parts(Box::new(Parts {
+            trust: cut.trust.filter(|trust| trust.verdict != TrustVerdict::Sound),
+            window: self.window.then_some(cut.window),
+            environment: self.window.then_some(cut.environment),
+            causes: self.causes.then_some(cut.causes),
+            threads: self.causes.then_some(cut.threads),
+            runtime: self.causes.then_some(cut.runtime),
+            frames: self.frames.then_some(cut.frames),
+            markers: self.markers.then_some(cut.markers),
+            detectors: (!self.detectors.is_empty()).then_some(cut.detectors),
+        }))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum View<'a> {
+    Overview(Overview<'a>),
+    Parts(Box<Parts>),
+}
+
+/// A part that was asked for and that the report lacks is null.
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct Parts {
+    trust: Option<Trust>,
+    window: Option<Window>,
+    environment: Option<Environment>,
+    causes: Option<Option<Causes>>,
+    threads: Option<Vec<ThreadFamily>>,
+    runtime: Option<Option<Runtime>>,
+    frames: Option<Option<Frames>>,
+    markers: Option<Markers>,
+    detectors: Option<Vec<DetectorResult>>,
+}
+
+#[derive(Serialize)]
+struct Overview<'a> {
+    trust: &'a Option<Trust>,
+    window: &'a Window,
+    environment: &'a Environment,
+    summary: &'a Summary,
+    config: &'a ConfigOrigin,
+    markers: MarkerCounts<'a>,
+    detectors: Vec<DetectorCount<'a>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct MarkerCounts<'a> {
+    rows: usize,
+    absent: &'a [String],
+    unbuilt: Option<&'a StaleBuild>,
+    removed: Option<&'a StaleBuild>,
+}
+
+#[derive(Serialize)]
+struct DetectorCount<'a> {
+    id: &'a str,
+    rows: usize,
+    params_source: &'a str,
+    error: &'a Option<String>,
+    not_checked: &'a Option<NotChecked>,
+}
+
+impl<'a> Overview<'a> {
+    fn of(report: &'a Report) -> Self {
+        let Report { trust, window, environment, summary, config, markers, .. } = report;
+        let detectors = report.detectors.iter().map(|detector| DetectorCount {
+            id: &detector.id,
+            rows: detector.rows.len(),
+            params_source: &detector.params_source,
+            error: &detector.error,
+            not_checked: &detector.not_checked,
+        });
+        let markers = MarkerCounts {
+            rows: markers.rows.len(),
+            absent: &markers.absent,
+            unbuilt: markers.unbuilt.as_ref(),
+            removed: markers.removed.as_ref(),
+        };
+        Self {
+            trust,
+            window,
+            environment,
+            summary,
+            config,
+            markers,
+            detectors: detectors.collect(),
+        }
+    }
+}
