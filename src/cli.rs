@@ -2,13 +2,37 @@
 
 use std::path::PathBuf;
 
+use clap::{CommandFactory, Subcommand};
+
 use crate::commands;
 use crate::invocation::Invocation;
 use crate::outcome::Outcome;
 
+/// The verbs, by who types them.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("For you", &["demo", "collect", "analyze", "compare", "anr", "init", "status", "doctor"]),
+    (
+        "For your agent",
+        &[
+            "guide",
+            "hunt",
+            "report",
+            "probe",
+            "names",
+            "scan",
+            "domains",
+            "mark",
+            "calibrate",
+            "explain",
+        ],
+    ),
+    ("For scripts and setup", &["export", "schema", "plugin", "completions", "man"]),
+    ("For echolot's maintainers", &["reflect"]),
+];
+
 /// Turns a Perfetto trace into a short report that names why an Android app is slow.
 #[derive(clap::Parser)]
-#[command(name = "echolot", version, infer_long_args = true)]
+#[command(name = "echolot", version, infer_long_args = true, help_template = help_template())]
 pub struct Cli {
     /// Accepted for scripts written against the Python echolot; has no effect
     #[arg(long, global = true, hide = true, value_name = "PATH")]
@@ -46,6 +70,31 @@ enum Verb {
     Status(commands::status::Args),
 }
 
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// clap lists subcommands under one heading, so the grouped list is made here from their own help.
+fn help_template() -> String {
+    let verbs = Verb::augment_subcommands(clap::Command::new("echolot"));
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (heading, names) in GROUPS {
+        template += &format!("\n{heading}:\n");
+        for verb in names.iter().filter_map(|name| verbs.find_subcommand(name)) {
+            let about = verb.get_about().map(ToString::to_string).unwrap_or_default();
+            template += &format!("  {:<12} {about}\n", verb.get_name());
+            template.extend(example(verb).map(|line| format!("  {:<12}   $ {line}\n", "")));
+        }
+    }
+    template
+        + "\nOptions:\n{options}\n\n`echolot` alone is `echolot status`. `echolot VERB --help` says more."
+}
+
+fn example(verb: &clap::Command) -> Option<String> {
+    let help = verb.get_after_help()?.to_string();
+    help.lines().map(str::trim).find(|line| line.starts_with("echolot")).map(str::to_owned)
+}
+
 impl Cli {
     pub fn run(self, call: &mut Invocation) -> Outcome {
         match self.verb.unwrap_or_else(|| Verb::Status(Default::default())) {
@@ -73,6 +122,30 @@ impl Cli {
             Verb::Scan(args) => commands::scan::run(args, call),
             Verb::Schema(args) => commands::schema::run(args, call),
             Verb::Status(args) => commands::status::run(args, call),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_verb_once_with_an_example_that_parses() {
+        let mut listed: Vec<&str> = GROUPS.iter().flat_map(|group| group.1).copied().collect();
+        listed.sort_unstable();
+        let command = command();
+        assert_eq!(listed, Vec::from_iter(command.get_subcommands().map(clap::Command::get_name)));
+        for verb in command.get_subcommands() {
+            let line =
+                example(verb).unwrap_or_else(|| panic!("{} has no example", verb.get_name()));
+            let words = shell_words::split(&line)
+                .unwrap()
+                .into_iter()
+                .take_while(|word| word != ">" && word != "|");
+            assert!(Cli::try_parse_from(words).is_ok(), "{line}");
         }
     }
 }

@@ -3,11 +3,14 @@
 mod cli;
 mod commands;
 mod config_args;
+mod demo;
 mod interrupt;
 mod investigation;
 mod invocation;
 mod outcome;
+mod pipeline;
 mod root_args;
+mod self_check;
 mod terminal;
 
 use std::panic::{self, AssertUnwindSafe};

@@ -1,11 +1,157 @@
-//! PLACEHOLDER
+//! `echolot compare`: what changed between two reports.
 
+use std::path::{Path, PathBuf};
+
+use echolot_project::stamp::Stamp;
+use echolot_project::{Config, Project, json_text};
+use echolot_report::Comparison;
+use echolot_report::comparison::{NoiseFloor, Sides, Verdict};
+
+use super::report::{latest, nearest_config};
+use crate::config_args::ConfigArgs;
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Failure, Outcome};
+use crate::pipeline::reading;
+use crate::{investigation, terminal};
 
+/// Say whether the app got slower between two reports, and by which causes
+///
+/// Prints the comparison, and writes it as comparison.md, comparison.json and comparison.html.
+/// With one report, the other is the scenario's latest; with none, they are the open
+/// investigation's last two.
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(
+    after_help = "Example:\n  echolot compare before/report.json after/report.json --fail-on-regression"
+)]
+pub struct Args {
+    /// A report.json, or the directory that holds one
+    before: Option<PathBuf>,
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`compare` is not built yet"))
+    /// Likewise [default: the scenario's latest report]
+    after: Option<PathBuf>,
+
+    #[command(flatten)]
+    config: ConfigArgs,
+
+    /// Whose latest report and report directory [default: BEFORE's own scenario]
+    #[arg(long, value_name = "NAME")]
+    scenario: Option<String>,
+
+    /// Compare this investigation's first report with its last
+    #[arg(long, value_name = "N|WORDS", conflicts_with = "before")]
+    hunt: Option<String>,
+
+    /// Where to write the comparison [default: the scenario's report directory]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// A move of this many milliseconds or less is steady
+    #[arg(long, value_name = "MS", default_value_t = 5.0, value_parser = not_negative)]
+    floor_ms: f64,
+
+    /// A move of this share of the earlier value or less is steady
+    #[arg(long, value_name = "PCT", default_value_t = 10.0, value_parser = not_negative)]
+    floor_pct: f64,
+
+    /// Exit 3 if the verdict is `regressed`
+    #[arg(long)]
+    fail_on_regression: bool,
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|n: &f64| n.is_finite() && *n >= 0.0)
+        .ok_or("it must be a number, 0 or more")
+}
+
+pub fn run(args: Args, call: &mut Invocation) -> Outcome {
+    let config = nearest_config(args.config, call)?;
+    let config = config.as_ref();
+    let project =
+        config.map_or_else(|| Project::at(Path::new(".")), |config| config.project.clone());
+    if let Some((config, name)) = config.zip(args.scenario.as_deref()) {
+        config.scenario(Some(name))?;
+    }
+
+    let (before_path, after_path) = match args.before {
+        Some(before) => (report_in(before), args.after.map(report_in)),
+        None => {
+            let (before, after) = investigation::report_pair(&project, args.hunt.as_deref())?;
+            (before, Some(after))
+        }
+    };
+    let before = reading::report(&before_path)?;
+    let own_scenario = before
+        .scenario
+        .as_deref()
+        .filter(|name| config.is_some_and(|c| c.find_scenario(name).is_some()));
+    let scenario = args.scenario.as_deref().or(own_scenario);
+    let after_path = after_path.map_or_else(|| latest(config, scenario, call), Ok)?;
+    let after = reading::report(&after_path)?;
+    if let Some((old, new)) =
+        before.scenario.as_ref().zip(after.scenario.as_ref()).filter(|(old, new)| old != new)
+    {
+        return Err(Failure::input(format_args!(
+            "{} is of the scenario `{old}` and {} of `{new}`; compare two reports of one scenario",
+            before_path.display(),
+            after_path.display()
+        )));
+    }
+
+    let (before_name, after_name) = (before_path.to_string_lossy(), after_path.to_string_lossy());
+    let paths = Sides { before: &*before_name, after: &*after_name };
+    let floor = NoiseFloor { abs_ms: args.floor_ms, ratio: args.floor_pct / 100.0 };
+    let mut comparison =
+        echolot_analysis::compare(Sides { before: &before, after: &after }, paths, floor);
+    comparison.generated_at = Stamp::now().to_string();
+    log(call, &comparison);
+
+    let markdown = comparison.markdown();
+    let out =
+        args.out.map(|dir| project.root().join(dir)).or_else(|| report_dir(config?, scenario));
+    let written = out.as_ref().map(|dir| write(&project, dir, &comparison, &markdown)).transpose();
+    let printed = terminal::print(&markdown);
+    written?;
+    if let Some(dir) = out {
+        terminal::note(format_args!(
+            "wrote comparison.md, comparison.json and comparison.html in {}",
+            project.relative(&dir)
+        ));
+    }
+    printed?;
+    let fails = args.fail_on_regression && comparison.verdict == Verdict::Regressed;
+    Ok(if fails { Exit::Regressed } else { Exit::Done })
+}
+
+fn report_in(path: PathBuf) -> PathBuf {
+    if path.is_dir() { path.join("report.json") } else { path }
+}
+
+fn report_dir(config: &Config, scenario: Option<&str>) -> Option<PathBuf> {
+    Some(config.report_dir(config.scenario(scenario).ok()?))
+}
+
+fn write(
+    project: &Project,
+    dir: &Path,
+    comparison: &Comparison,
+    markdown: &str,
+) -> Result<(), Failure> {
+    let (json, html) = (json_text(comparison), comparison.html());
+    let files = [
+        ("comparison.json", json.as_str()),
+        ("comparison.md", markdown),
+        ("comparison.html", &html),
+    ];
+    Ok(project.writer().write_together(dir, &files.map(|(name, text)| (name, text.as_bytes())))?)
+}
+
+fn log(call: &mut Invocation, comparison: &Comparison) {
+    call.fact("comparable", comparison.comparable);
+    call.fact("verdict", comparison.verdict);
+    call.fact("moved", comparison.summary.moved);
+    call.fact("appeared", comparison.summary.appeared);
+    call.fact("vanished", comparison.summary.vanished);
+    call.fact("warnings", Vec::from_iter(comparison.warnings.iter().map(|warning| warning.id)));
 }

@@ -1,11 +1,19 @@
-//! PLACEHOLDER
+//! `echolot completions`: a completion script, made from the argument parser.
 
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Outcome};
+use crate::{cli, terminal};
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolot completions zsh > ~/.zfunc/_echolot")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`completions` is not built yet"))
+pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut cli::command(), "echolot", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))?;
+    Ok(Exit::Done)
 }

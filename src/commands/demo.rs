@@ -1,11 +1,68 @@
-//! PLACEHOLDER
+//! `echolot demo`: the main job on traces that need no device.
 
+use std::path::{Path, PathBuf};
+
+use echolot_analysis::Settings;
+use echolot_project::{Project, absolute, config, traces};
+use echolot_text::inert::shell_word;
+
+use super::analyze::{Pages, analyze};
+use crate::demo::{self, Build};
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Failure, Outcome};
+use crate::pipeline::code::Code;
+use crate::terminal;
 
+/// Analyse five cold starts of an invented app
+///
+/// Writes the app's sources and traces, before and after a fix, and analyses them like any others.
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(after_help = "Example:\n  echolot demo")]
+pub struct Args {
+    /// Where to put the demo's files
+    #[arg(short, long, value_name = "DIR", default_value = ".echolot/demo")]
+    out: PathBuf,
+}
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`demo` is not built yet"))
+pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
+    let project = Project::at(Path::new("."));
+    for source in demo::sources::ALL {
+        project.writer().write(args.out.join(source.path()), source.text)?;
+    }
+    let code = Code::new(&absolute(&args.out), None);
+    let (slow, fixed) = (args.out.join("slow"), args.out.join("fixed"));
+    let pages = record_and_analyze(&project, Build::Slow, &slow, &code)?;
+    record_and_analyze(&project, Build::Fixed, &fixed, &code)?;
+    terminal::print(&pages.markdown)?;
+
+    let word = |dir: &Path| shell_word(&dir.to_string_lossy()).into_owned();
+    terminal::note(format_args!(
+        "The same report as a page: {}",
+        slow.join("report.html").display()
+    ));
+    terminal::note(format_args!(
+        "What fixing the lock changed: echolot compare {} {}",
+        word(&slow),
+        word(&fixed)
+    ));
+    Ok(Exit::Done)
+}
+
+fn record_and_analyze(
+    project: &Project,
+    build: Build,
+    dir: &Path,
+    code: &Code,
+) -> Result<Pages, Failure> {
+    let mut files = Vec::new();
+    for (repeat, pace) in demo::PACES.into_iter().enumerate() {
+        let file = dir.join(traces::repeat_name(config::UNNAMED, repeat));
+        project.writer().write(&file, demo::trace(build, pace))?;
+        files.push(file);
+    }
+    let (mut report, _) = analyze(&files, &Settings::default(), code, None)?;
+    report.scenario = Some(config::UNNAMED.to_owned());
+    let pages = Pages::of(&report);
+    pages.write(project, dir)?;
+    Ok(pages)
 }

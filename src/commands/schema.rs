@@ -1,11 +1,46 @@
-//! PLACEHOLDER
+//! `echolot schema`: JSON Schemas, made from the types that read and write the files.
+
+use echolot_report::{Comparison, Report};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
 
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome};
+use crate::outcome::{Exit, Outcome};
+use crate::terminal;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Print the JSON Schema of echolot.yml, report.json or comparison.json
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echolot schema report")]
+pub struct Args {
+    file: File,
+}
 
-pub fn run(_args: Args, _call: &mut Invocation) -> Outcome {
-    Err(Failure::input("`schema` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum File {
+    Config,
+    Report,
+    Comparison,
+}
+
+impl File {
+    pub fn schema(self) -> Schema {
+        fn as_written<T: JsonSchema>() -> Schema {
+            // Defaults only serve reading old reports, and would bury the schema.
+            let drop_default = |schema: &mut Schema| drop(schema.remove("default"));
+            let settings = SchemaSettings::default().for_serialize();
+            let settings =
+                settings.with_transform(schemars::transform::RecursiveTransform(drop_default));
+            settings.into_generator().into_root_schema_for::<T>()
+        }
+        match self {
+            Self::Config => echolot_project::config::json_schema(),
+            Self::Report => as_written::<Report>(),
+            Self::Comparison => as_written::<Comparison>(),
+        }
+    }
+}
+
+pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
+    terminal::print_json(&args.file.schema())?;
+    Ok(Exit::Done)
 }

@@ -1,0 +1,235 @@
+//! Turns trace arguments into files. A directory or a quoted glob is expanded here, because an
+//! agent's sandbox treats a line that the shell expands as a different command.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use echolot_text::{counted, inert};
+use regex::Regex;
+
+use crate::outcome::Failure;
+use crate::terminal;
+
+/// Gradle leaves Macrobenchmark's traces seven directories below a module.
+const DEEPEST: usize = 10;
+const TRACE_ENDINGS: [&str; 3] = [".perfetto-trace", ".pftrace", ".perfetto"];
+const NOT_TRACE_ENDINGS: [&str; 9] =
+    ["json", "md", "yml", "yaml", "log", "png", "xml", "csv", "lock"];
+
+#[derive(clap::Args, Default)]
+pub struct TraceArgs {
+    /// Traces of one scenario: files, a directory, or a quoted glob [default: the scenario's
+    /// current set]
+    #[arg(value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+
+    /// Where a directory holds several benchmarks: the one whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    pub benchmark: Option<String>,
+}
+
+impl TraceArgs {
+    /// `scenario` settles a directory that holds several scenarios' sets.
+    pub fn files(&self, traces_dir: &Path, scenario: &str) -> Result<Vec<PathBuf>, Failure> {
+        if self.traces.is_empty() {
+            let current = echolot_project::traces::of_scenario(traces_dir, scenario);
+            return Some(current).filter(|set| !set.is_empty()).ok_or_else(|| {
+                Failure::input(format_args!(
+                    "no trace was named, and {} has none of the scenario `{scenario}`; name one, or record some with `echolot collect`",
+                    traces_dir.display()
+                ))
+            });
+        }
+        let mut files = Vec::new();
+        for argument in &self.traces {
+            match expand(argument)? {
+                Some(found) => files.extend(self.one_set(argument, found, scenario)?),
+                None => files.push(argument.clone()),
+            }
+        }
+        let named: std::collections::BTreeSet<_> =
+            files.iter().filter_map(|f| Repeat::of(f)).map(|r| r.set).collect();
+        if named.len() > 1 {
+            let names = Vec::from_iter(named).join(", ");
+            terminal::warn(format_args!(
+                "these traces are merged as repeats, but their names say that they are different sets: {names}"
+            ));
+        }
+        Ok(files)
+    }
+
+    fn one_set(
+        &self,
+        argument: &Path,
+        files: Vec<PathBuf>,
+        scenario: &str,
+    ) -> Result<Vec<PathBuf>, Failure> {
+        let mut sets = sets(argument, files);
+        let listing = sets.iter().map(|(name, files)| {
+            format!("--benchmark {} ({})", inert::shell_word(name), counted(files.len(), "trace"))
+        });
+        let listing = listing.collect::<Vec<_>>().join(", ");
+        let wanted = self.benchmark.as_deref();
+        if let Some(exact) = sets.remove(wanted.unwrap_or(scenario)) {
+            return Ok(latest_recording(exact));
+        }
+        sets.retain(|name, _| wanted.is_none_or(|wanted| name.contains(wanted)));
+        match (sets.pop_first(), sets.is_empty()) {
+            (Some((_, only)), true) => Ok(latest_recording(only)),
+            (Some(_), false) => Err(Failure::input(format_args!(
+                "{}: holds several benchmarks, which must not be mixed; pick one with {listing}",
+                argument.display()
+            ))),
+            (None, _) => Err(Failure::input(format_args!(
+                "{}: has no benchmark of that name; pick one with {listing}",
+                argument.display()
+            ))),
+        }
+    }
+}
+
+/// For verbs that look at one trace: the first of a set stands for it.
+pub fn first_of(argument: &Path) -> Result<PathBuf, Failure> {
+    let Some(first) = expand(argument)?.and_then(|files| files.into_iter().next()) else {
+        return Ok(argument.to_owned());
+    };
+    terminal::note(format_args!("reading {}", first.display()));
+    Ok(first)
+}
+
+/// `None` for a plain file, there or not. A path that exists is never read as a glob:
+/// Macrobenchmark's names hold brackets.
+fn expand(argument: &Path) -> Result<Option<Vec<PathBuf>>, Failure> {
+    let pattern =
+        argument.to_str().filter(|text| text.contains(['*', '?', '[']) && !argument.exists());
+    let found = match pattern {
+        _ if argument.is_dir() => in_directory(argument),
+        Some(pattern) => {
+            // Brackets may be a class, or part of a benchmark's name.
+            let literal_brackets = pattern.replace('[', "[[]");
+            let found = [pattern, &literal_brackets]
+                .into_iter()
+                .map(matching)
+                .find(|found| !found.is_empty());
+            likeliest(found.unwrap_or_default())
+        }
+        None => return Ok(None),
+    };
+    if found.is_empty() {
+        let cause =
+            if argument.is_dir() { "the directory holds no trace" } else { "no file matches" };
+        let way_out = "name a .perfetto-trace file, or record one with `echolot collect`";
+        return Err(Failure::input(format_args!("{}: {cause}; {way_out}", argument.display())));
+    }
+    Ok(Some(found))
+}
+
+fn matching(pattern: &str) -> Vec<PathBuf> {
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
+    let paths = glob::glob_with(pattern, options).into_iter().flatten().flatten();
+    paths.filter(|path| path.is_file()).collect()
+}
+
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+fn is_named_like_a_trace(path: &Path) -> bool {
+    let name = file_name(path);
+    let unpacked = [".gz", ".zst", ".zip"].iter().find_map(|packed| name.strip_suffix(packed));
+    TRACE_ENDINGS.iter().any(|ending| unpacked.unwrap_or(&name).ends_with(ending))
+}
+
+/// Those named like traces; if there are none, all that are not named like something else.
+fn likeliest(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    if files.iter().any(|file| is_named_like_a_trace(file)) {
+        files.retain(|file| is_named_like_a_trace(file));
+    }
+    files.retain(|file| {
+        !NOT_TRACE_ENDINGS.iter().any(|ending| file.extension() == Some(ending.as_ref()))
+    });
+    files
+}
+
+/// Subdirectories count only if the directory has no traces itself, since earlier sets are kept
+/// in subdirectories of the current one.
+fn in_directory(dir: &Path) -> Vec<PathBuf> {
+    let nested = nested_traces(dir, DEEPEST);
+    if nested.is_empty() { likeliest(entries(dir).0) } else { nested }
+}
+
+fn nested_traces(dir: &Path, depth: usize) -> Vec<PathBuf> {
+    let (mut files, dirs) = entries(dir);
+    files.retain(|file| is_named_like_a_trace(file));
+    if files.is_empty() && depth > 0 {
+        files = dirs.iter().flat_map(|dir| nested_traces(dir, depth - 1)).collect();
+    }
+    files
+}
+
+/// Visible files, and directories that are not links, sorted.
+fn entries(dir: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut paths: Vec<PathBuf> =
+        dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| !file_name(path).starts_with('.') && !(path.is_symlink() && path.is_dir()));
+    paths.sort();
+    paths.into_iter().partition(|path| !path.is_dir())
+}
+
+/// `<set>_iter003[_<timestamp>].perfetto-trace`, as Macrobenchmark and `collect` name them.
+struct Repeat {
+    set: String,
+    iteration: u32,
+    recorded_at: String,
+}
+
+impl Repeat {
+    fn of(path: &Path) -> Option<Self> {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(.*)[_-]iter([0-9]+)(?:_([0-9-]+))?").expect("a valid pattern")
+        });
+        let name = file_name(path);
+        let parts = NAME.captures(&name)?;
+        let recorded_at = parts.get(3).map_or("", |stamp| stamp.as_str()).to_owned();
+        Some(Self { set: parts[1].to_owned(), iteration: parts[2].parse().ok()?, recorded_at })
+    }
+}
+
+/// By test and parameters; and by directory, if there are several, since each is a device or a
+/// variant.
+fn sets(argument: &Path, files: Vec<PathBuf>) -> BTreeMap<String, Vec<PathBuf>> {
+    let in_one_dir = files.iter().all(|file| file.parent() == files[0].parent());
+    let mut sets = BTreeMap::<String, Vec<PathBuf>>::new();
+    for file in files {
+        let name = Repeat::of(&file).map_or_else(|| "(unnumbered)".to_owned(), |repeat| repeat.set);
+        let dir = file.parent().map(|dir| dir.strip_prefix(argument).unwrap_or(dir));
+        let name = match dir.filter(|_| !in_one_dir) {
+            Some(dir) => dir.join(name).display().to_string(),
+            None => name,
+        };
+        sets.entry(name).or_default().push(file);
+    }
+    sets
+}
+
+/// A benchmark that ran twice left two rounds of iteration numbers; only the later one is wanted.
+fn latest_recording(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let stamped = |file: &PathBuf| Repeat::of(file).filter(|repeat| !repeat.recorded_at.is_empty());
+    if !files.iter().all(|file| stamped(file).is_some()) {
+        return files;
+    }
+    files.sort_by_cached_key(|file| {
+        stamped(file).map(|repeat| (repeat.recorded_at, repeat.iteration))
+    });
+    let iterations: Vec<_> =
+        files.iter().filter_map(stamped).map(|repeat| repeat.iteration).collect();
+    let stale = iterations.windows(2).rposition(|pair| pair[1] <= pair[0]).map_or(0, |at| at + 1);
+    if stale > 0 {
+        terminal::note(format_args!(
+            "left out {} of an earlier run of the benchmark",
+            counted(stale, "trace")
+        ));
+    }
+    files.split_off(stale)
+}
