@@ -1,6 +1,6 @@
 //! What the formats decode to and the trackers consume: small, fixed-size, free of text.
 
-use crate::{CounterTrack, FrameKind, Intern, NameId, StackId, TaskState};
+use crate::{CounterTrack, Frame, Intern, NameId, StackId, TaskState};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Record {
@@ -196,14 +196,8 @@ pub struct ListedProcess {
 pub struct FrameStart {
     pub cookie: i64,
     pub pid: u32,
-    pub kind: FrameKind,
-    pub token: i64,
-    pub is_surface: bool,
-    pub layer: Option<NameId>,
-    pub jank_bits: u32,
-    pub jank_type: Option<NameId>,
-    pub jank_tag: Option<NameId>,
-    pub present_type: Option<NameId>,
+    /// Its `process` and `ts` are the tracker's to fill in.
+    pub frame: Frame,
 }
 
 #[derive(Clone, Copy, Default)]

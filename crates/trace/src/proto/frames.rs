@@ -3,7 +3,7 @@
 use crate::import::Import;
 use crate::record::{Event, FrameStart};
 use crate::wire::{self, Decoded, Value};
-use crate::{FrameKind, Intern, LossKind};
+use crate::{Frame, FrameKind, Intern, LossKind, Ns, ProcessId};
 
 /// In the order in which they are listed.
 const JANK_TYPES: [(u32, &str); 15] = [
@@ -67,9 +67,10 @@ fn read_start(
     let is_actual = kind == FrameKind::Actual;
     let layer = layer.get().map(|layer| import.names.id(layer.bytes));
     let mut label = |text: &str| is_actual.then(|| import.names.id(text.as_bytes()));
-    let frame = FrameStart {
-        cookie: cookie.i64(),
-        pid: pid.u32(),
+    let frame = Frame {
+        process: ProcessId::from_index(0),
+        ts: Ns::ZERO,
+        dur: None,
         kind,
         token: token.i64(),
         is_surface,
@@ -79,7 +80,7 @@ fn read_start(
         jank_tag: label(jank_tag(jank.u32(), is_surface, present.u32())),
         present_type: label(present_type(present)),
     };
-    import.details.frames.push(frame);
+    import.details.frames.push(FrameStart { cookie: cookie.i64(), pid: pid.u32(), frame });
     Ok(Some(Event::FrameStart(import.details.frames.len() - 1)))
 }
 

@@ -32,36 +32,13 @@ pub struct Frames {
 
 impl Frames {
     pub fn begin(&mut self, ts: Ns, process: ProcessId, start: &FrameStart) {
-        let FrameStart {
-            kind,
-            token,
-            is_surface,
-            layer,
-            jank_bits,
-            jank_type,
-            jank_tag,
-            present_type,
-            ..
-        } = *start;
+        let frame = Frame { process, ts, ..start.frame };
         // Every layer repeats the expectation for the app's frame.
-        if is_surface && kind == FrameKind::Expected && !self.expected.insert((process, token)) {
-            return;
+        let is_expectation = frame.is_surface && frame.kind == FrameKind::Expected;
+        if !is_expectation || self.expected.insert((process, frame.token)) {
+            self.open.insert(start.cookie, self.rows.len());
+            self.rows.push(frame);
         }
-        self.open.insert(start.cookie, self.rows.len());
-        let dur = None;
-        self.rows.push(Frame {
-            process,
-            kind,
-            ts,
-            dur,
-            token,
-            is_surface,
-            layer,
-            jank_bits,
-            jank_type,
-            jank_tag,
-            present_type,
-        });
     }
 
     pub fn end(&mut self, ts: Ns, cookie: i64) {
