@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use echolot_text::inert;
+use echolot_text::{counted, inert};
 
-use crate::{Checkout, Site, counted, yaml_string};
+use crate::{Checkout, Site, yaml_string};
 
 const FURTHER_SITES_SHOWN: usize = 3;
 

@@ -40,11 +40,6 @@ fn capitalized(name: &str) -> String {
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }
 
-/// `1 frame`, `2 frames`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A double-quoted YAML scalar on one line.
 fn yaml_string(text: &str) -> String {
     let mut quoted = String::from('"');

@@ -1,10 +1,9 @@
 //! `mark --apply`.
 
 use echolot_project::Config;
-use echolot_source::counted;
 use echolot_source::gradle::Gradle;
 use echolot_source::mark::Plan;
-use echolot_text::inert;
+use echolot_text::{counted, inert};
 use serde::Serialize;
 
 use super::{Changed, write};

@@ -1,7 +1,8 @@
 //! `mark --remove`.
 
+use echolot_source::Checkout;
 use echolot_source::mark::{Stuck, removal};
-use echolot_source::{Checkout, counted};
+use echolot_text::counted;
 use serde::Serialize;
 
 use super::{Changed, print_lines, write};

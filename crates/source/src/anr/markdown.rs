@@ -1,11 +1,10 @@
 //! An ANR's findings for people and agents.
 
-use echolot_text::inert;
 use echolot_text::markdown::{LONGEST_NAME, code, text};
+use echolot_text::{counted, inert};
 
 use super::report::{Chain, Report};
 use super::thread::Dialect;
-use crate::counted;
 
 const CHAINS_SHOWN: usize = 6;
 const NAMES_SHOWN: usize = 6;

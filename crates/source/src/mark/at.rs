@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::str::FromStr;
 
+use echolot_text::counted;
 use indexmap::IndexMap;
 
 use super::{Kind, LONGEST_MARKER, Plan, Planner, Proposal, Spot, words_joined};
-use crate::counted;
 use crate::frame::{JavaFrame, written_name};
 use crate::syntax::{Function, FunctionKind, Syntax, simple_name};
 use crate::walk::File;
