@@ -40,12 +40,12 @@ fn read(store: Store, report: &(dyn Fn(u64, u64) + Sync)) -> Result<Trace, ReadE
     let (members, progress) = input::unpack(store, &mut budget, &mut import.losses, progress)?;
 
     let (mut scanning, replaying) = progress.split(0.2);
-    let mut sorter = Sorter::default();
+    let mut recordings = Vec::new();
     let count = members.len();
     for (member, index) in members.into_iter().zip(0u8..) {
         let progress;
         (progress, scanning) = scanning.split(1.0 / (count - usize::from(index)) as f64);
-        sorter.add(match member.encoding {
+        recordings.push(match member.encoding {
             Encoding::Protobuf => {
                 proto::scan(member.store, index, &mut import, &mut budget, progress)?
             }
@@ -53,7 +53,7 @@ fn read(store: Store, report: &(dyn Fn(u64, u64) + Sync)) -> Result<Trace, ReadE
             Encoding::Html => text::scan(&member.store, true, index, &mut import, progress)?,
         });
     }
-    sorter.check()?;
+    let sorter = Sorter::new(recordings)?;
 
     let mut tracker = Tracker::new(&mut import);
     sorter.replay(&mut import, replaying, |records| tracker.apply(records))?;

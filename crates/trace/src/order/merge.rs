@@ -5,56 +5,52 @@ use crate::record::Record;
 
 #[derive(Default)]
 pub struct Queue {
-    pub records: Vec<Record>,
+    /// In file order. The next merge takes them in.
+    pub incoming: Vec<Record>,
+    records: Vec<Record>,
     /// How many of `records` are merged already.
     taken: usize,
 }
 
 impl Queue {
-    pub fn sorted(records: Vec<Record>) -> Self {
-        let mut queue = Self { records, taken: 0 };
-        queue.sort();
-        queue
+    pub fn of(incoming: Vec<Record>) -> Self {
+        Self { incoming, ..Self::default() }
     }
 
-    pub fn waiting(&self) -> &[Record] {
-        &self.records[self.taken..]
+    pub fn len(&self) -> usize {
+        self.incoming.len() + self.records.len() - self.taken
     }
 
-    pub fn forget_taken(&mut self) {
+    fn take_in(&mut self) {
+        if self.incoming.is_empty() {
+            return;
+        }
         self.records.drain(..std::mem::take(&mut self.taken));
-    }
-
-    pub fn is_sorted(&self) -> bool {
-        self.waiting().is_sorted_by_key(|record| record.ts)
-    }
-
-    pub fn sort(&mut self) {
-        if !self.is_sorted() {
-            self.records[self.taken..].sort_by_key(|record| record.ts);
+        if self.records.is_empty() {
+            std::mem::swap(&mut self.records, &mut self.incoming);
+        }
+        self.records.append(&mut self.incoming);
+        // Sorting allocates even when there is nothing to do, which is nearly always.
+        if !self.records.is_sorted_by_key(|record| record.ts) {
+            self.records.sort_by_key(|record| record.ts);
         }
     }
 }
 
 #[derive(Default)]
 pub struct Merger {
+    /// In the order that decides ties.
+    pub queues: Vec<Queue>,
     /// The queue that gave the last record.
     running: Option<usize>,
-    /// The last merge stopped early, so records that it could have taken still wait.
-    pub is_behind: bool,
 }
 
 impl Merger {
-    /// Moves records up to and including the time `last` to `out`, and stops early once `out` has
-    /// `most`. Every call must list the same queues in the same order.
-    pub fn merge(
-        &mut self,
-        queues: &mut [&mut Queue],
-        last: i64,
-        most: usize,
-        out: &mut Vec<Record>,
-    ) {
-        let mut rests: Vec<&[Record]> = queues.iter().map(|queue| queue.waiting()).collect();
+    /// Moves records up to and including the time `last` to `out`, until that has `most`.
+    pub fn merge(&mut self, last: i64, most: usize, out: &mut Vec<Record>) {
+        self.queues.iter_mut().for_each(Queue::take_in);
+        let mut rests: Vec<&[Record]> =
+            self.queues.iter().map(|queue| &queue.records[queue.taken..]).collect();
         // Latest first. Few CPUs are busy at a time, so a head rarely moves far from the end.
         let mut heads: Vec<(i64, usize)> = rests
             .iter()
@@ -82,9 +78,9 @@ impl Merger {
                 *rest = later;
             }
         }
-        self.is_behind = out.len() >= most;
+
         let left: Vec<usize> = rests.iter().map(|rest| rest.len()).collect();
-        for (queue, left) in queues.iter_mut().zip(left) {
+        for (queue, left) in self.queues.iter_mut().zip(left) {
             queue.taken = queue.records.len() - left;
         }
     }
@@ -110,12 +106,12 @@ mod tests {
     fn order(times: &[&[i64]], pause: i64, most: usize) -> Vec<u32> {
         let record = |tid, ts| Record { ts, tid, cpu: 0, member: 0, event: Event::Ignored };
         let queue = |(times, tid): (&&[i64], u32)| {
-            Queue::sorted(times.iter().map(|&ts| record(tid, ts)).collect())
+            Queue::of(times.iter().map(|&ts| record(tid, ts)).collect())
         };
-        let mut queues: Vec<_> = times.iter().zip(0..).map(queue).collect();
-        let (mut merger, mut out) = (Merger::default(), Vec::new());
+        let queues = times.iter().zip(0..).map(queue).collect();
+        let (mut merger, mut out) = (Merger { queues, running: None }, Vec::new());
         for (last, most) in [(pause, most), (i64::MAX, usize::MAX)] {
-            merger.merge(&mut queues.iter_mut().collect::<Vec<_>>(), last, most, &mut out);
+            merger.merge(last, most, &mut out);
         }
         out.iter().map(|record| record.tid).collect()
     }

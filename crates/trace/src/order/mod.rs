@@ -4,24 +4,19 @@
 //! a time; whatever precedes the earliest event of the next bundle is then final and is merged.
 //! So the input may be out of order by any distance: that costs memory, never correctness.
 
-mod lane;
+mod lanes;
 mod merge;
 
-use std::collections::BTreeMap;
 use std::io;
 
-use rayon::prelude::*;
-
-use self::lane::Lane;
+use self::lanes::Lanes;
 use self::merge::{Merger, Queue};
+use crate::ReadError;
 use crate::import::Import;
 use crate::progress::Progress;
 use crate::proto::ftrace::Ftrace;
 use crate::record::Record;
-use crate::{Names, ReadError};
 
-/// Large enough to keep every core busy, small enough for a batch's records to stay in cache.
-const BATCH_BYTES: usize = 512 << 10;
 const MOST_MERGED_AT_ONCE: usize = 64 << 10;
 
 /// One recording after its scan.
@@ -31,131 +26,77 @@ pub struct Scanned<'a> {
     pub ftrace: Option<Ftrace<'a>>,
 }
 
-/// A bundle that is still to be decoded.
-struct Pending {
-    start: i64,
-    len: usize,
-    lane: usize,
-    bundle: usize,
-}
-
-#[derive(Default)]
 pub struct Sorter<'a> {
-    recordings: Vec<Ftrace<'a>>,
-    /// The queues that scanning has filled.
-    scanned: Vec<Queue>,
-    lanes: Vec<Lane>,
-    /// For each queue of `scanned`, then of `lanes`: its place in the order that decides ties.
-    scanned_ranks: Vec<usize>,
-    lane_ranks: Vec<usize>,
-    next_rank: usize,
-    /// Latest first.
-    pending: Vec<Pending>,
     merger: Merger,
+    lanes: Option<Lanes<'a>>,
 }
 
 impl<'a> Sorter<'a> {
-    pub fn add(&mut self, scanned: Scanned<'a>) {
-        for records in scanned.queues {
-            self.scanned.push(Queue::sorted(records));
-            self.scanned_ranks.push(self.next_rank);
-            self.next_rank += 1;
-        }
-        let Some(ftrace) = scanned.ftrace else { return };
-        let ranks: BTreeMap<_, _> =
-            ftrace.queue_order().into_iter().zip(self.next_rank..).collect();
-        self.next_rank += ranks.len();
-        let mut lane_of_cpu = BTreeMap::new();
-        for (index, (bundle, _)) in ftrace.bundles.iter().enumerate() {
-            let lane = *lane_of_cpu.entry(bundle.cpu).or_insert_with(|| {
-                let lane = Lane::of_recording(self.recordings.len());
-                let rank = |kind| ranks.get(&(kind, bundle.cpu)).copied().unwrap_or(usize::MAX);
-                self.lane_ranks.extend((0..lane.queues.len()).map(rank));
-                self.lanes.push(lane);
-                self.lanes.len() - 1
-            });
-            let start = bundle.extent.map_or(i64::MAX, |(first, _)| first);
-            self.pending.push(Pending { start, len: bundle.len, lane, bundle: index });
-        }
-        self.recordings.push(ftrace);
-    }
-
     /// Refuses a file without data, and one with several recordings of the whole system.
-    pub fn check(&self) -> Result<(), ReadError> {
-        let with_ftrace =
-            self.recordings.iter().filter(|ftrace| !ftrace.bundles.is_empty()).count();
-        let has_records = self.scanned.iter().any(|queue| !queue.records.is_empty());
-        match with_ftrace {
-            0 if !has_records => Err(ReadError::NoEvents),
-            0 | 1 => Ok(()),
+    pub fn new(recordings: Vec<Scanned<'a>>) -> Result<Self, ReadError> {
+        let (mut merger, mut lanes) = (Merger::default(), Vec::new());
+        for Scanned { queues, ftrace } in recordings {
+            merger
+                .queues
+                .extend(queues.into_iter().filter(|records| !records.is_empty()).map(Queue::of));
+            let ftrace = ftrace.filter(|ftrace| !ftrace.bundles.is_empty());
+            lanes.extend(ftrace.map(|ftrace| Lanes::new(ftrace, &mut merger.queues)));
+        }
+        match lanes.len() {
+            0 if merger.queues.is_empty() => Err(ReadError::NoEvents),
+            0 | 1 => Ok(Self { merger, lanes: lanes.pop() }),
             several => Err(ReadError::SeveralRecordings(several)),
         }
     }
 
-    /// Hands `apply` one batch while the next is being decoded and merged.
+    /// Hands `apply` one batch while the next is being merged and the one after that decoded.
     pub fn replay(
         mut self,
         import: &mut Import,
         progress: Progress,
         mut apply: impl FnMut(&[Record]) + Send,
     ) -> io::Result<()> {
-        self.pending.sort_by_key(|pending| std::cmp::Reverse((pending.start, pending.bundle)));
-        let bundles = self.pending.len() as u64;
-        let names = &mut import.names;
         // Inside the pool, `join` needs no other thread to wake up first.
         rayon::scope(|_| {
-            let (mut ready, mut next) = (Vec::new(), Vec::new());
+            let (mut ready, mut merged) = (Vec::new(), Vec::new());
             while !ready.is_empty() || !self.is_drained() {
-                rayon::join(|| apply(&ready), || self.next_batch(names, &mut next)).1?;
-                std::mem::swap(&mut ready, &mut next);
-                progress.at(bundles - self.pending.len() as u64, bundles);
+                // A full batch means that merging lags, and more records would only pile up.
+                let decodes = ready.len() < MOST_MERGED_AT_ONCE;
+                rayon::join(|| apply(&ready), || self.advance(import, decodes, &mut merged)).1?;
+                std::mem::swap(&mut ready, &mut merged);
+                let (done, of) = self.lanes.as_ref().map_or((0, 0), Lanes::progress);
+                progress.at(done, of);
             }
             io::Result::Ok(())
         })?;
-        self.lanes.into_iter().for_each(|lane| import.losses.absorb(lane.losses));
+        self.lanes.into_iter().for_each(|lanes| lanes.finish(&mut import.losses));
         Ok(())
+    }
+
+    fn next_start(&self) -> Option<i64> {
+        self.lanes.as_ref()?.next_start()
     }
 
     fn is_drained(&self) -> bool {
-        let mut queues = self.lanes.iter().flat_map(|lane| &lane.queues).chain(&self.scanned);
-        self.pending.is_empty() && queues.all(|queue| queue.waiting().is_empty())
+        self.next_start().is_none() && self.merger.queues.iter().all(|queue| queue.len() == 0)
     }
 
-    fn next_batch(&mut self, names: &mut Names, out: &mut Vec<Record>) -> io::Result<()> {
-        if !self.merger.is_behind {
-            self.decode_batch(names)?;
-        }
-        out.clear();
-        let last = match self.pending.last() {
-            Some(next) => next.start.checked_sub(1),
-            None => Some(i64::MAX),
+    fn advance(
+        &mut self,
+        import: &mut Import,
+        decodes: bool,
+        merged: &mut Vec<Record>,
+    ) -> io::Result<()> {
+        let last = self.next_start().map_or(i64::MAX, |start| start.saturating_sub(1));
+        merged.clear();
+        let Some(lanes) = self.lanes.as_mut().filter(|_| decodes) else {
+            self.merger.merge(last, MOST_MERGED_AT_ONCE, merged);
+            return Ok(());
         };
-        let Some(last) = last else { return Ok(()) };
-        let of_lanes =
-            self.lanes.iter_mut().flat_map(|lane| &mut lane.queues).zip(&self.lane_ranks);
-        let mut ranked: Vec<_> =
-            self.scanned.iter_mut().zip(&self.scanned_ranks).chain(of_lanes).collect();
-        ranked.sort_by_key(|&(_, &rank)| rank);
-        let mut queues: Vec<_> = ranked.into_iter().map(|(queue, _)| queue).collect();
-        self.merger.merge(&mut queues, last, MOST_MERGED_AT_ONCE, out);
-        Ok(())
-    }
-
-    fn decode_batch(&mut self, names: &mut Names) -> io::Result<()> {
-        // Waiting records are passed over with every batch. Where many wait, batches grow with
-        // them, which keeps the total work linear.
-        let waiting: usize =
-            self.lanes.iter().flat_map(|lane| &lane.queues).map(|q| q.waiting().len()).sum();
-        let mut room = BATCH_BYTES.max(waiting * 8);
-        while let Some(next) = self.pending.pop_if(|_| room > 0) {
-            room = room.saturating_sub(next.len);
-            self.lanes[next.lane].batch.push(next.bundle);
-        }
-        let busy: Vec<_> = self.lanes.iter_mut().filter(|lane| !lane.batch.is_empty()).collect();
-        let decode = |lane: &mut Lane| lane.decode(&self.recordings[lane.recording], names);
-        busy.into_par_iter().with_max_len(1).try_for_each(decode)?;
-        let first_provisional = names.len();
-        self.lanes.iter_mut().for_each(|lane| lane.settle(names, first_provisional));
+        let waiting = lanes.waiting(&self.merger.queues);
+        let merge = || self.merger.merge(last, MOST_MERGED_AT_ONCE, merged);
+        rayon::join(merge, || lanes.decode_batch(&mut import.names, waiting)).1?;
+        lanes.hand_over(&mut self.merger.queues);
         Ok(())
     }
 }

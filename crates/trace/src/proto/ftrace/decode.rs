@@ -19,7 +19,7 @@ pub struct Decoder<'a> {
     pub losses: &'a mut Losses,
     /// Gets the queue and index of each record that may hold a provisional name.
     pub provisional: &'a mut Vec<(usize, usize)>,
-    pub queues: [&'a mut Vec<Record>; QUEUES_PER_CPU],
+    pub queues: &'a mut [Vec<Record>; QUEUES_PER_CPU],
 }
 
 impl Decoder<'_> {
