@@ -50,8 +50,8 @@ check_codex() {
 check_codex_sandbox() {
     local sandbox=(codex sandbox -P :workspace --)
     says 'self-check: [1-9][0-9]* passed, 0 failed' "${sandbox[@]}" echolot doctor
-    echolot demo --out demo >/dev/null
-    says '[Cc]auses' "${sandbox[@]}" echolot analyze demo/traces
+    echolot demo --out demo >/dev/null 2>&1
+    says '[Cc]auses' "${sandbox[@]}" echolot analyze demo/slow
     # The sandbox keeps .codex/ read-only, so init must fail and name the command to run outside.
     rm .codex/rules/echolot.rules
     says 'echolot init --for claude,agents,.*codex. outside' \

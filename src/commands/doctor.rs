@@ -18,7 +18,7 @@ use echolot_text::inert;
 use crate::config_args::ConfigArgs;
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::terminal;
+use crate::{self_check, terminal};
 
 /// Check that echolot works here, and show the state of the agents' files
 ///
@@ -113,7 +113,7 @@ pub fn exit_for(outcome: &SelfCheck) -> Exit {
 impl Examination {
     fn of(root: &Path, machine: &Machine) -> Self {
         let run = || {
-            let analysis = Vec::<(&str, Result<(), String>)>::new().into_iter();
+            let analysis = self_check::analysis().into_iter();
             analysis
                 .map(|(name, result)| Check::of(name, result))
                 .chain(init_checks::all())

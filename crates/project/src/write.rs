@@ -180,11 +180,14 @@ fn stage(dir: &Path, target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
         .make_in(dir, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
+    if let Some(existing) = &existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_data()?;
+    // Waiting for the disk is slow, and only a file that replaces another has anything to lose.
+    if existing.is_some() {
+        file.as_file().sync_data()?;
+    }
     Ok(file)
 }
 
