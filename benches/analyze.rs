@@ -1,0 +1,154 @@
+//! `echolot analyze` on a large built trace, against `md5sum` on the same file.
+//!
+//! `TRACE_MB` sets the size (80). `TRACE_PROCESSOR` names a `trace_processor` to time as well.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use std::{env, io};
+
+use echolot_trace::builder::{TraceBuilder, jank};
+use tempfile::TempDir;
+
+const RUNS: usize = 5;
+const TRACE: &str = "large.perfetto-trace";
+const FRAMES: u32 = 120;
+const FRAME_MS: f64 = 16.0;
+const WORKERS: u32 = 6;
+const CONFIGS: [(&str, &str); 2] = [
+    (
+        "startup.yml",
+        "scenario: {name: cold, start: bindApplication, end: \"Choreographer#doFrame*\"}",
+    ),
+    ("whole.yml", "scenario: {name: all}"),
+];
+
+/// Two seconds of an app that scrolls while its workers load, with events in a real trace's mix.
+fn scrolling() -> TraceBuilder {
+    let mut trace = TraceBuilder::new();
+    trace.compact_sched = true;
+    let app = trace.app(1000, "com.example.app");
+    let server = trace.process(500, "system_server").main();
+    let workers: Vec<_> =
+        (1..=WORKERS).map(|n| trace.thread(app, 1000 + n, &format!("Worker-{n}"))).collect();
+    trace.slice(app.main(), "bindApplication", 1.0, 10.0);
+    trace.run(app.main(), 1.0, 10.0);
+    for frame in 0..FRAMES {
+        let at = FRAME_MS * f64::from(frame + 1);
+        let token = trace.frame(app, at, FRAME_MS, 12.0, jank::NONE);
+        trace.slice(app.main(), &format!("Choreographer#doFrame {token}"), at, 12.0);
+        for item in 0..100 {
+            let name = format!("com.example.app.ui.Item{item} (Items.kt:{})", 10 * item + 1);
+            trace.slice(app.main(), &name, at + 0.08 * f64::from(item), 0.05);
+        }
+        trace.binder_call(app.main(), server, at + 9.0, 2.0);
+        trace.timeline(app.main(), at).run(9.0).wait(2.0, server).runnable(0.1).run(0.9);
+        trace.run(server, at + 9.0, 2.0);
+        for (&worker, offset) in workers.iter().zip(1..) {
+            for task in 0..10 {
+                let start = at + 1.5 * f64::from(task) + 0.1 * f64::from(offset);
+                trace.slice(worker, &format!("decode tile {task}"), start + 0.1, 0.5);
+                trace.counter(app, "pending tiles", start + 0.2, task.into());
+                trace.timeline(worker, start).runnable(0.1).run(0.5);
+            }
+        }
+    }
+    trace
+}
+
+/// The program and its arguments, to be run in the scratch project.
+struct Case {
+    title: &'static str,
+    line: Vec<String>,
+}
+
+impl Case {
+    fn new(title: &'static str, line: &[&str]) -> Self {
+        Self { title, line: line.iter().map(|&word| word.to_owned()).collect() }
+    }
+
+    fn run(&self, wrapper: &[&str], project: &Path) -> io::Result<f64> {
+        let line: Vec<&str> =
+            wrapper.iter().copied().chain(self.line.iter().map(String::as_str)).collect();
+        let mut command = Command::new(line[0]);
+        command.args(&line[1..]).current_dir(project).env("HOME", project).stdin(Stdio::null());
+        let started = Instant::now();
+        let output = command.stdout(Stdio::null()).output()?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(io::Error::other(format!("{} failed: {said}", self.title)));
+        }
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    /// Known only where GNU time is installed.
+    fn peak_bytes(&self, project: &Path) -> Option<f64> {
+        self.run(&["time", "--format=%M", "--output=peak"], project).ok()?;
+        Some(fs::read_to_string(project.join("peak")).ok()?.trim().parse::<f64>().ok()? * 1024.0)
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() -> io::Result<()> {
+    let scratch = TempDir::new()?;
+    let project = scratch.path();
+    let megabytes: u64 =
+        env::var("TRACE_MB").map_or(Ok(80), |mb| mb.parse()).map_err(io::Error::other)?;
+    let period = FRAME_MS * f64::from(FRAMES + 2);
+    scrolling().write_repeated(
+        &mut File::create(project.join(TRACE))?,
+        period,
+        megabytes * 1_000_000,
+    )?;
+    for (name, scenario) in CONFIGS {
+        fs::write(
+            project.join(name),
+            format!("project: {{package: com.example.app}}\n{scenario}\n"),
+        )?;
+    }
+    fs::write(project.join("nothing.sql"), "select 1;\n")?;
+
+    let echolot = env!("CARGO_BIN_EXE_echolot");
+    let md5 = if cfg!(target_os = "macos") { "md5" } else { "md5sum" };
+    let mut cases = vec![
+        Case::new("md5sum", &[md5, TRACE]),
+        Case::new("reading alone", &[echolot, "export", TRACE, "--table", "process"]),
+        Case::new(
+            "analyze, a startup window",
+            &[echolot, "analyze", TRACE, "--config", CONFIGS[0].0],
+        ),
+        Case::new(
+            "analyze, the whole trace",
+            &[echolot, "analyze", TRACE, "--config", CONFIGS[1].0],
+        ),
+    ];
+    if let Ok(program) = env::var("TRACE_PROCESSOR") {
+        let line = [&program, "--no-ftrace-raw", "-q", "nothing.sql", TRACE];
+        cases.push(Case::new("trace_processor, loading alone", &line));
+    }
+
+    // The cases take turns, so that a busy moment slows them alike.
+    let round = |_| cases.iter().map(|case| case.run(&[], project)).collect::<io::Result<Vec<_>>>();
+    let rounds = (0..RUNS).map(round).collect::<io::Result<Vec<_>>>()?;
+    let size = fs::metadata(project.join(TRACE))?.len() as f64;
+    println!("{:.0} MB, median of {RUNS}", size / 1e6);
+    for (index, case) in cases.iter().enumerate() {
+        let seconds = median(rounds.iter().map(|round| round[index]));
+        let ratio = median(rounds.iter().map(|round| round[index] / round[0]));
+        let memory = case
+            .peak_bytes(project)
+            .map(|peak| format!(", memory {:.2} times the file", peak / size));
+        println!(
+            "{:32}{seconds:6.2} s, {ratio:.1} times md5sum{}",
+            case.title,
+            memory.unwrap_or_default()
+        );
+    }
+    Ok(())
+}
