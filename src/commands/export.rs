@@ -9,6 +9,7 @@ use echolot_trace::{CounterTrack, FrameKind, NameId, Ns, ProcessId, Severity, Th
 
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::pipeline::reading;
 use crate::terminal;
 
 const IDLE_TID: u32 = 0;
@@ -57,8 +58,7 @@ enum Table {
 
 pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
     let path = args.trace.display();
-    let trace = echolot_trace::read_file(&args.trace, &|_, _| {})
-        .map_err(|error| Failure::input(format_args!("{path}: {error}")))?;
+    let trace = reading::trace(&args.trace)?;
     let wanted = args.process.as_deref().map(|mask| matching_processes(&trace, mask));
     if let Some(mask) =
         args.process.filter(|_| wanted.as_ref().is_some_and(|all| !all.contains(&true)))
