@@ -69,7 +69,8 @@ fn place(role: Role, symbol: &str, found: echolot_source::Place) -> Place {
 
 impl Placer<'_> {
     fn of_row(&mut self, row: &Row) -> Vec<Place> {
-        let mut places = self.of_lock(row.detail.as_deref());
+        let lock = row.sections.first().filter(|name| name.starts_with("monitor contention"));
+        let mut places = self.of_lock(lock.or(row.detail.as_ref()).map(String::as_str));
         // An async marker has no section around it, only its name.
         let own = || self.named(&row.location).filter(|_| row.self_ms.is_some());
         let nearest =

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use echolot_report::{ProcessAlternative, ProcessOrigin};
 use echolot_text::Glob;
-use echolot_trace::{ProcessId, ThreadId, Trace};
+use echolot_trace::{AsyncSlice, ProcessId, ThreadId, Trace};
 
 use crate::Groups;
 use crate::error::Refusal;
@@ -59,6 +59,15 @@ impl App {
 
     pub fn is_package(&self, package: &str) -> bool {
         self.package() == package || is_comm_of(&self.name, package)
+    }
+
+    /// What `Trace.beginAsyncSection` wrote, as opposed to the platform's own tracks.
+    pub fn async_sections<'t>(
+        &self,
+        trace: &'t Trace,
+    ) -> impl Iterator<Item = &'t AsyncSlice> + use<'t> {
+        let id = self.id;
+        trace.async_slices.iter().filter(move |slice| slice.is_section && slice.process == id)
     }
 
     fn matches(&self, mask: &Glob) -> bool {

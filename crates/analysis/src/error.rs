@@ -3,8 +3,14 @@
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error(
-        "the recording has no sections: ftrace with atrace was off. Record with `echolot collect`, \
-         or add the `linux.ftrace` data source with atrace categories and the app's package"
+        "a recording without ftrace, such as a memory or a Chrome trace: it has no scheduling and \
+         no atrace sections. Record a system trace with `echolot collect`, or add the \
+         `linux.ftrace` data source"
+    )]
+    NoFtrace,
+    #[error(
+        "the recording has no sections, because atrace was off. Record with `echolot collect`, or \
+         give `linux.ftrace` atrace categories and the app's package"
     )]
     NoSections,
     #[error("no process matches `{mask}`. {}", advice(.candidates))]

@@ -1,6 +1,9 @@
 //! Folds per-occurrence numbers out of names, so that one piece of work is one row.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// `Choreographer#doFrame 1253132` becomes `Choreographer#doFrame #`. A number that is part of
 /// an identifier, a source line or a message code stays.
@@ -37,6 +40,13 @@ pub fn family<'a>(name: &'a str, temp_prefix: &str) -> Cow<'a, str> {
         *folded += if hex_len(&name[before.len()..]).is_some() { "0x#" } else { "#" };
         true
     })
+}
+
+/// Android gives each install a random directory, so two builds never share a path.
+pub fn install_dirs(name: &str) -> Cow<'_, str> {
+    static RANDOM: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(~~|-)[\w#-]{16,22}==").expect("a valid pattern"));
+    RANDOM.replace_all(name, "${1}#")
 }
 
 /// `Lcom/example/Feed;`, which ART writes while it loads that class.
@@ -118,6 +128,13 @@ mod tests {
         for name in names {
             assert_eq!(slice_name(name, "TMP_"), name);
         }
+    }
+
+    #[test]
+    fn install_directories_fold() {
+        let name =
+            "Open(/data/app/~~Qrz4FyaP-#8KLvNApn2ULw==/com.app-b3WmU9NqdtbAad1lSCw7SA==/base.apk)";
+        assert_eq!(install_dirs(name), "Open(/data/app/~~#/com.app-#/base.apk)");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use echolot_text::Glob;
-use echolot_trace::{AsyncSlice, NameId, Ns};
+use echolot_trace::{NameId, Ns};
 
 use crate::Groups;
 use crate::finding::{Finding, Tally};
@@ -67,24 +67,13 @@ pub fn measure(scope: &Scope) -> MeasuredMarkers {
         }
     }
 
-    let all = &trace.async_slices;
-    let span_of =
-        |s: &AsyncSlice| Span::new(s.ts, s.dur.map_or(scope.window.end, |dur| s.ts + dur));
-    let parent_of = |slice: &&AsyncSlice| slice.parent.map(|index| &all[index as usize]);
-    let is_marker =
-        |slice: &&AsyncSlice| wanted.matches(slice.name) && span_of(slice).touches(scope.window);
-    for slice in all.iter().filter(|slice| slice.process == scope.app.id) {
-        let time = span_of(slice).len();
-        if let Some(parent) = parent_of(&slice).filter(is_marker) {
-            groups.entry(location(parent.name)).or_default().self_time -= time;
-        }
-        if is_marker(&slice) {
+    // Async sections never nest, so all of their time is their own.
+    for slice in scope.app.async_sections(trace).filter(|slice| wanted.matches(slice.name)) {
+        let span = Span::new(slice.ts, slice.dur.map_or(scope.window.end, |dur| slice.ts + dur));
+        if span.touches(scope.window) {
             let group = groups.entry(location(slice.name)).or_default();
-            group.tally.add(time);
-            group.self_time += time;
-            if std::iter::successors(parent_of(&slice), parent_of).any(|a| a.name == slice.name) {
-                group.nested += time;
-            }
+            group.tally.add(span.len());
+            group.self_time += span.len();
             group.threads.insert(ASYNC_THREAD.into());
             group.unfinished |= slice.dur.is_none();
             matched.insert(slice.name, ());

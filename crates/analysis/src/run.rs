@@ -59,8 +59,10 @@ pub fn measure(
     code: &dyn Codebase,
 ) -> Result<Run, Refusal> {
     let seen = trace.recording.seen;
-    if !(seen.atrace || seen.track_events || seen.binder) {
-        return Err(Refusal::NoSections);
+    match (seen.atrace || seen.binder, seen.sched_switch) {
+        (false, false) => return Err(Refusal::NoFtrace),
+        (false, true) if !seen.track_events => return Err(Refusal::NoSections),
+        _ => {}
     }
     let apps = Apps::of(trace);
     let all_launches = startup::find(trace, &apps);

@@ -3,16 +3,19 @@
 use echolot_report::{Compilation, Runtime, Work};
 use echolot_trace::Ns;
 
-use crate::figures::ms;
+use crate::figures::{ms, percent};
 use crate::fold;
-use crate::recorded::Data;
+
 use crate::scope::Scope;
 use crate::scope::names::{ByName, NameFilter};
 use crate::scope::threads::lineage;
 
-/// Without a compile filter, this many JIT compilations a second of window mean that the code
-/// started out interpreted.
-const BUSY_JIT_PER_SECOND: f64 = 50.0;
+/// Before Android 12 a trace names no compile filter, and the JIT is the only witness. In a cold
+/// start, interpreted code keeps it busy for a fifth of the time or more; compiled code, for a few
+/// percent.
+const BUSY_JIT_PCT: f64 = 10.0;
+pub const SHADER_COMPILE: &str = "shader_compile";
+pub const JIT_THREAD: &str = "Jit thread pool";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Job {
@@ -24,7 +27,7 @@ enum Job {
 
 fn job_of(name: &str) -> Option<Job> {
     match name {
-        "shader_compile" => Some(Job::Shaders),
+        SHADER_COMPILE => Some(Job::Shaders),
         _ if name.starts_with("JIT compiling ") => Some(Job::Jit),
         _ if name.starts_with("VerifyClass ") => Some(Job::Verification),
         _ => fold::is_class_descriptor(name).then_some(Job::ClassLoading),
@@ -45,7 +48,8 @@ pub fn measure(scope: &Scope) -> Runtime {
     let [jit, class_loading, verification, shaders] =
         done.map(|(count, time)| Work { count, ms: ms(time) });
     let compile_filter = compile_filter(scope);
-    let (verdict, evidence) = verdict(scope, compile_filter.as_deref(), jit);
+    let stated = compile_filter.as_deref().and_then(by_filter);
+    let (verdict, evidence) = stated.unwrap_or_else(|| by_jit(scope, jit));
     Runtime { jit, class_loading, verification, shaders, compile_filter, verdict, evidence }
 }
 
@@ -62,30 +66,36 @@ fn compile_filter(scope: &Scope) -> Option<String> {
     trace[own.name].split(' ').find_map(|word| word.strip_prefix("filter=")).map(str::to_owned)
 }
 
-fn verdict(scope: &Scope, filter: Option<&str>, jit: Work) -> (Compilation, String) {
-    let jit_rate = jit.count as f64 / (scope.window.len().as_ms() / 1000.0).max(1.0);
-    let (verdict, evidence) = match filter {
-        Some(filter @ ("speed-profile" | "space-profile" | "everything-profile")) => {
-            (Compilation::Compiled, format!("compiled with a profile ({filter})"))
+fn by_filter(filter: &str) -> Option<(Compilation, String)> {
+    let (verdict, meaning) = match filter {
+        "unknown" => return None,
+        _ if filter.ends_with("-profile") => (Compilation::Compiled, "so a profile took effect"),
+        "speed" | "space" | "everything" => {
+            (Compilation::Compiled, "so all of it was, with or without a Baseline Profile")
         }
-        Some(filter @ ("speed" | "space" | "everything")) => (
-            Compilation::Compiled,
-            format!("compiled whole ({filter}), which a Baseline Profile is not"),
-        ),
-        Some(filter) if filter != "unknown" => (
-            Compilation::NotCompiled,
-            format!("the compile filter is {filter}, so no Baseline Profile was in effect"),
-        ),
-        _ if !Data::Runtime.is_in(scope.trace, None) => {
-            (Compilation::Unknown, format!("no ART slices: {}", Data::Runtime.fix()))
-        }
-        _ if jit_rate >= BUSY_JIT_PER_SECOND => (
-            Compilation::NotCompiled,
-            "the trace names no compile filter, but the JIT was busy throughout".to_owned(),
-        ),
-        _ => (Compilation::Unknown, "the trace names no compile filter".to_owned()),
+        _ => (Compilation::NotCompiled, "so no Baseline Profile took effect"),
     };
-    (verdict, evidence)
+    Some((verdict, format!("the compile filter is {filter}, {meaning}")))
+}
+
+fn by_jit(scope: &Scope, jit: Work) -> (Compilation, String) {
+    let jit_threads = scope.threads().filter(|&thread| scope.thread_name(thread) == JIT_THREAD);
+    let running = jit_threads.flat_map(|thread| scope.stretches(thread)).filter(|s| s.is_running());
+    let jit_ms = running.map(|stretch| stretch.span.len()).sum::<Ns>().as_ms().max(jit.ms);
+    let share = percent(jit_ms, scope.window.len().as_ms());
+    // ART only makes an app image from a profile. A quiet JIT alone may just mean little code.
+    let has_app_image = || {
+        let image = NameFilter::prefix(scope.trace, "Adding image space for location /data/app/");
+        scope.main_sections().any(|section| image.matches(section.slice.name))
+    };
+    let (verdict, evidence) = match share >= BUSY_JIT_PCT {
+        true => (Compilation::NotCompiled, "the JIT was busy for much of the window"),
+        false if has_app_image() => {
+            (Compilation::Compiled, "an app image was loaded and the JIT was quiet")
+        }
+        false => (Compilation::Unknown, "the JIT's activity does not tell"),
+    };
+    (verdict, format!("{evidence}, and the trace names no compile filter"))
 }
 
 #[cfg(test)]
@@ -121,6 +131,23 @@ mod tests {
             (Compilation::NotCompiled, Some("run-from-apk"))
         );
         assert_eq!(opening("something else").verdict, Compilation::Unknown);
+    }
+
+    #[test]
+    fn without_a_filter_the_jit_and_the_app_image_tell() {
+        let verdict = |jit_ms: f64, other: &str| {
+            let mut scene = Scene::new();
+            let jit = scene.thread(JIT_THREAD);
+            scene.on_main(&[("start", 10.0, 300.0), (other, 20.0, 1.0)]);
+            scene.t.slice(jit, "JIT compiling void a.B.c()", 50.0, jit_ms);
+            scene.report().runtime.unwrap().verdict
+        };
+        assert_eq!(verdict(90.0, "x"), Compilation::NotCompiled);
+        assert_eq!(verdict(3.0, "x"), Compilation::Unknown);
+        assert_eq!(
+            verdict(3.0, "Adding image space for location /data/app/a/base.apk"),
+            Compilation::Compiled
+        );
     }
 
     #[test]

@@ -75,9 +75,8 @@ fn slices_of<'t>(
     trace: &'t Trace,
     app: &App,
 ) -> impl Iterator<Item = (NameId, Ns, Option<Ns>)> + 't {
-    let id = app.id;
-    let on_threads = trace[id].threads.iter().flat_map(|&thread| trace[thread].slices.iter());
-    let in_process = trace.async_slices.iter().filter(move |slice| slice.process == id);
+    let on_threads = trace[app.id].threads.iter().flat_map(|&thread| trace[thread].slices.iter());
+    let in_process = app.async_sections(trace);
     on_threads.map(|s| (s.name, s.ts, s.dur)).chain(in_process.map(|s| (s.name, s.ts, s.dur)))
 }
 

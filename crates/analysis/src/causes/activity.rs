@@ -5,9 +5,10 @@
 //! the kind and name the holder, and the slice around them is the location.
 
 use echolot_report::Kind;
-use echolot_trace::{Slice, SliceId, ThreadId};
+use echolot_trace::{NameId, Slice, SliceId, ThreadId};
 
 use crate::Groups;
+use crate::runtime::SHADER_COMPILE;
 use crate::scope::Scope;
 use crate::scope::threads::{
     Nesting, Stretch, is_binder_thread, lineage, stretches, waking_thread,
@@ -65,6 +66,7 @@ pub struct Activity<'a> {
     signs: Vec<Option<Sign>>,
     servers: Groups<(ThreadId, SliceId), ThreadId>,
     by_tid: Groups<u32, Vec<ThreadId>>,
+    shader_compile: Option<NameId>,
 }
 
 impl<'a> Activity<'a> {
@@ -80,6 +82,7 @@ impl<'a> Activity<'a> {
             signs: trace.names.iter().map(|(_, name)| Sign::of(name)).collect(),
             servers: calls.map(|call| ((call.client, call.client_slice), call.server)).collect(),
             by_tid,
+            shader_compile: trace.names.find(SHADER_COMPILE),
         }
     }
 
@@ -125,7 +128,13 @@ impl<'a> Activity<'a> {
     }
 
     pub fn location(&self, thread: ThreadId, innermost: Option<Slice>) -> Option<Slice> {
-        lineage(self.scope.slices(thread), innermost?).find(|slice| self.sign(slice).is_none())
+        let slices = self.scope.slices(thread);
+        // The steps inside a shader's compilation are the driver's; the compilation is what one can act on.
+        let is_shader = |slice: &Slice| Some(slice.name) == self.shader_compile;
+        let on_renderer = self.scope.app.render == Some(thread);
+        let innermost = innermost?;
+        let shader = on_renderer.then(|| lineage(slices, innermost).find(is_shader)).flatten();
+        shader.or_else(|| lineage(slices, innermost).find(|slice| self.sign(slice).is_none()))
     }
 
     fn sign(&self, slice: &Slice) -> Option<Sign> {

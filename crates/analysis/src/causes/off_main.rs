@@ -5,6 +5,7 @@ use echolot_trace::{Ns, Slice, ThreadId};
 
 use super::activity::Activity;
 use crate::figures::first_max_by;
+use crate::runtime::JIT_THREAD;
 use crate::scope::Scope;
 use crate::scope::names::Label;
 use crate::scope::threads::{RENDER_THREAD, end_of, is_binder_thread, starting_from};
@@ -13,7 +14,7 @@ use crate::{Groups, fold};
 /// Threads that the platform starts in every app. Work is never moved to them.
 const PLATFORM_THREADS: [&str; 9] = [
     RENDER_THREAD,
-    "Jit thread pool",
+    JIT_THREAD,
     "HeapTaskDaemon",
     "Profile Saver",
     "hwuiTask",

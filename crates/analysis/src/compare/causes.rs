@@ -1,11 +1,13 @@
 //! Splits the change in the window by cause.
 
+use std::borrow::Cow;
+
 use echolot_report::comparison::{CauseChange, NoiseFloor, Sides, Verdict};
 use echolot_report::{Cause, Causes, Kind, Report};
 
 use super::judge;
 use crate::figures::round2;
-use crate::{Groups, stats};
+use crate::{Groups, fold, stats};
 
 /// What one side knows of a cause.
 struct Known {
@@ -30,10 +32,11 @@ pub fn compare(reports: Sides<&Report>, floor: NoiseFloor) -> Vec<CauseChange> {
     else {
         return Vec::new();
     };
-    let mut pairs = Groups::<(&str, Kind), [Option<&Cause>; 2]>::default();
+    let mut pairs = Groups::<(Cow<str>, Kind), [Option<&Cause>; 2]>::default();
     for (side, causes) in [all_before, all_after].into_iter().enumerate() {
         for cause in &causes.rows {
-            pairs.entry((&cause.location, cause.kind)).or_default()[side] = Some(cause);
+            pairs.entry((fold::install_dirs(&cause.location), cause.kind)).or_default()[side]
+                .get_or_insert(cause);
         }
     }
     let changes = pairs.into_iter().map(|((location, kind), [old, new])| {
@@ -46,10 +49,10 @@ pub fn compare(reports: Sides<&Report>, floor: NoiseFloor) -> Vec<CauseChange> {
         });
         let shift = stats::shift(&before.values, &after.values, delta_ms);
         let verdict = judge(before.ms, delta_ms, shift, floor);
-        let thread = moved_to(reports, location, delta_ms).filter(|_| verdict != Verdict::Same);
+        let thread = moved_to(reports, &location, delta_ms).filter(|_| verdict != Verdict::Same);
         let with_places = [new, old].into_iter().flatten().find(|cause| !cause.places.is_empty());
         CauseChange {
-            location: location.to_owned(),
+            location: location.into_owned(),
             kind,
             before_ms: (!before.is_bound).then_some(before.ms),
             after_ms: (!after.is_bound).then_some(after.ms),

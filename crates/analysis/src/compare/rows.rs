@@ -152,7 +152,9 @@ impl Pairing<'_> {
             match matched_by {
                 MatchedBy::Exact => text.to_owned(),
                 // An unfolded `toggle#12` and a folded `toggle#` are one family.
-                MatchedBy::Family => fold::family(text, self.temp_prefix).replace("##", "#"),
+                MatchedBy::Family => {
+                    fold::family(&fold::install_dirs(text), self.temp_prefix).replace("##", "#")
+                }
             }
         })
     }

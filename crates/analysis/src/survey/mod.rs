@@ -25,7 +25,7 @@ fn occurrences<'t>(trace: &'t Trace, app: &'t App) -> impl Iterator<Item = Occur
             .iter()
             .map(move |slice| occurrence(slice.name, slice.dur, Some(thread)))
     });
-    let in_process = trace.async_slices.iter().filter(|slice| slice.process == app.id);
+    let in_process = app.async_sections(trace);
     on_threads.chain(in_process.map(move |slice| occurrence(slice.name, slice.dur, None)))
 }
 

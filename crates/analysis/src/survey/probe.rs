@@ -118,7 +118,7 @@ pub fn overview(trace: &Trace) -> Overview {
         process: app.name.clone(),
         pid: app.pid,
         slices: app.slices,
-        async_slices: trace.async_slices.iter().filter(|slice| slice.process == app.id).count(),
+        async_slices: app.async_sections(trace).count(),
     };
     let busiest = apps.busiest(|app| app.pid != 0).into_iter().take(MOST_PROCESSES);
     Overview {

@@ -9,6 +9,7 @@ use crate::document::{Block, Document, Prose, code, literal, strong};
 use crate::model::*;
 use crate::prose;
 
+const OPENING_LINES: usize = 15;
 const MOST_CAUSES: usize = 5;
 const MOST_PROBLEMS: usize = 3;
 
@@ -62,12 +63,10 @@ pub fn opening(report: &Report) -> Document {
 
 /// All of the opening but its title.
 pub fn reasons(report: &Report) -> Document {
+    // The title, the window, `Also`, `Next` and the blank lines between them take eight lines.
     let trust_lines = trust(report).markdown().lines().count();
-    let shown = if trust_lines == 0 {
-        MOST_CAUSES
-    } else {
-        MOST_CAUSES.saturating_sub(trust_lines + 1).max(2)
-    };
+    let room = (OPENING_LINES - 8).saturating_sub(trust_lines + usize::from(trust_lines > 0));
+    let shown = MOST_CAUSES.min(room);
     let causes = report.causes.iter().flat_map(|causes| {
         let notable =
             causes.rows.iter().take(shown).filter(|row| row.ms >= causes.rows[0].ms / 50.0);
@@ -183,9 +182,17 @@ fn next_step(report: &Report) -> Prose {
     }
     if let Some((row, _)) = worker_lock(report) {
         let places = long_places(&row.places).some().map(|places| prose![": ", places]);
-        let held = row.places.iter().find(|place| place.role == Role::Owner);
-        let held = held.map_or_else(|| "its owner".into(), |place| code(&place.symbol));
-        return prose!["shorten what ", held, " does while it holds the lock", places, "."];
+        let side = |role| row.places.iter().find(|place| place.role == role);
+        let frame = side(Role::Owner).or(side(Role::Blocked)).map(|place| &place.symbol);
+        let section = busy_workers(report).and_then(|family| family.top.as_ref());
+        let inside = frame.or(section).map(|name| prose![" in ", code(name)]);
+        return prose![
+            "the workers queue for one lock",
+            inside,
+            "; do less while holding it",
+            places,
+            "."
+        ];
     }
     match report.causes.as_ref().and_then(|causes| causes.rows.first()) {
         Some(cause) => advice(report, cause),
@@ -228,6 +235,9 @@ fn advice(report: &Report, cause: &Cause) -> Prose {
             prose!["shorten what the lock's owner does while it holds it", work, ", or keep ", here, " from needing the lock."]
         }
         Kind::Wait => match (waits_for_renderer, behind) {
+(Some(render), _) if render.location == "shader_compile" => prose![
+ "the frame waits for the GPU driver to compile shaders, which it caches after an install's first run. Measure later launches too; if the first one matters, use fewer kinds of effect (shadows, blurs, clips, gradients) in its first frame."
+],
             (Some(render), _) => prose![
                 "the time is in rendering, not in ", here, format!(" ({} of it is RenderThread ", share(render.ms, cause.ms)),
                 doing(render.kind, &render.location), "). Draw less, or with fewer kinds of effect, in these frames.",

@@ -41,14 +41,27 @@ fn behind(report: &Report, cause: &Cause, behind: &Behind) -> Prose {
     prose![who, " ", doing(behind.kind, &behind.location), ms]
 }
 
+pub fn all_behind(report: &Report, cause: &Cause) -> Prose {
+    Prose::join(cause.behind().iter().map(|entry| behind(report, cause, entry)), "; ")
+}
+
 pub fn sentence(report: &Report, causes: &Causes, cause: &Cause) -> Prose {
     let lead = if cause.kind == Kind::Running { ", most in " } else { "; behind it, " };
     prose![
         strong(time(cause.ms)),
         format!(" ({}) ", share(cause.ms, causes.window_ms)),
-        doing(cause.kind, &cause.location),
+        match cause.kind {
+            // Without recorded wakeups nothing says that a thread was waited for.
+            Kind::Wait if cause.behind().is_empty() =>
+                prose!["asleep ", doing(Kind::Unknown, &cause.location)],
+            kind => doing(kind, &cause.location),
+        },
         cause.count.filter(|count| count.0 > 1.0).map(|count| format!(" ×{count}")),
-        cause.behind().first().map(|first| prose![lead, behind(report, cause, first)]),
+        cause
+            .behind()
+            .first()
+            .filter(|first| first.ms >= cause.ms / 6.0)
+            .map(|first| prose![lead, behind(report, cause, first)]),
         long_places(&cause.places).some().map(|places| prose![" — ", places]),
     ]
 }
@@ -68,7 +81,7 @@ pub fn table_of(report: &Report, most: usize) -> Document {
             cell(cause.ms).into(),
             format!("{:.1}", causes.pct(cause.ms)).into(),
             cause.spread.get("ms").map(|spread| range(spread.min, spread.max)).into(),
-            Prose::join(cause.behind().iter().map(|entry| behind(report, cause, entry)), "; "),
+            all_behind(report, cause),
             short_places(&cause.places),
         ]
     });
@@ -154,8 +167,8 @@ pub fn runtime(runtime: &Runtime) -> Prose {
     let done = jobs.iter().filter(|(_, work)| work.count > 0);
     let done =
         done.map(|(name, work)| format!("{name} {} (×{})", time(work.ms), work.count).into());
-    let done = Prose::join(done, ", ").some().map(|done| prose!["; ", done]);
-    prose!["Runtime: ", verdict, " (", &runtime.evidence, ")", done, "."]
+    let done = Prose::join(done, ", ").some().map(|done| prose![" Its work: ", done, "."]);
+    prose!["Runtime: ", verdict, ": ", &runtime.evidence, ".", done]
 }
 
 pub fn frames(report: &Report) -> Document {

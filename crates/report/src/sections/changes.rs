@@ -60,7 +60,7 @@ pub fn verdict(comparison: &Comparison) -> Document {
     let interval = first.shift.map(|shift| {
         format!(
             "; with 95% confidence between {} and {}",
-            signed_cell(shift.low_ms),
+            signed_time(shift.low_ms),
             signed_time(shift.high_ms)
         )
     });

@@ -79,7 +79,7 @@ pub fn markers(report: &Report, cut: Cut) -> Document {
 pub fn detector(result: &DetectorResult, level: usize, cut: Cut) -> Document {
     let mut document = Document::default();
     document.heading(level, prose![literal(&result.title), " (", code(&result.id), ")"]);
-    document.paragraph(literal(&result.why).some().filter(|_| !result.why.is_empty()));
+    document.paragraph(&result.why);
     document.paragraph(result.error.as_ref().map(|error| prose!["Failed: ", literal(error)]));
     document
         .paragraph(result.not_checked.as_ref().map(|gap| prose!["Not checked: ", unchecked(gap)]));

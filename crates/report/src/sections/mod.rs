@@ -36,7 +36,7 @@ fn short_places(places: &[Place]) -> Prose {
 }
 
 /// With whole paths, ready to be opened.
-fn long_places(places: &[Place]) -> Prose {
+pub(crate) fn long_places(places: &[Place]) -> Prose {
     let place = |place: &Place| Some(crate::prose![place.role.lead(), code(place.path()?)]);
     Prose::join(places.iter().filter_map(place), ", ")
 }

@@ -2,16 +2,22 @@
 
 /// For a table cell.
 pub fn cell(ms: f64) -> String {
-    if ms != 0.0 && ms.abs() < 1.0 { format!("{ms:.2}") } else { format!("{ms:.1}") }
+    if (0.005..1.0).contains(&ms.abs()) {
+        format!("{ms:.2}")
+    } else if ms.abs() < 0.005 {
+        "0".to_owned()
+    } else {
+        format!("{ms:.1}")
+    }
 }
 
 pub fn signed_cell(ms: f64) -> String {
-    if ms > 0.0 { format!("+{}", cell(ms)) } else { cell(ms) }
+    if ms >= 0.005 { format!("+{}", cell(ms)) } else { cell(ms) }
 }
 
 /// For a sentence, without the unit.
 pub fn figure(ms: f64) -> String {
-    if ms.abs() >= 100.0 || ms == 0.0 { format!("{ms:.0}") } else { cell(ms) }
+    if ms.abs() >= 100.0 { format!("{ms:.0}") } else { cell(ms) }
 }
 
 pub fn time(ms: f64) -> String {
@@ -19,7 +25,7 @@ pub fn time(ms: f64) -> String {
 }
 
 pub fn signed_time(ms: f64) -> String {
-    if ms > 0.0 { format!("+{}", time(ms)) } else { time(ms) }
+    if ms >= 0.005 { format!("+{}", time(ms)) } else { time(ms) }
 }
 
 pub fn share(part: f64, whole: f64) -> String {

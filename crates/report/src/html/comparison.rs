@@ -1,0 +1,108 @@
+//! comparison.html.
+
+use serde::Serialize;
+
+use super::Tile;
+use super::blocks::{Line, Shown, blocks, line, plain};
+use super::charts::{Extent, Scale, Strip, Tick};
+use crate::comparison::{Comparison, Headline, Verdict};
+use crate::document::{Document, Prose};
+use crate::sections::causes::doing;
+use crate::sections::changes;
+use crate::sections::numbers::{figure, signed_time, time};
+
+#[derive(Serialize)]
+struct Page {
+    title: String,
+    generated_at: String,
+    tiles: Vec<Tile>,
+    answer: Vec<Shown>,
+    warnings: Vec<Shown>,
+    waterfall: Option<Waterfall>,
+    strips: Vec<Strip>,
+    rest: Vec<Shown>,
+}
+
+#[derive(Serialize)]
+struct Waterfall {
+    steps: Vec<Step>,
+    ticks: Vec<Tick>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    label: Line,
+    figure: String,
+    #[serde(flatten)]
+    extent: Extent,
+    class: &'static str,
+}
+
+impl Comparison {
+    pub fn html(&self) -> String {
+        let of = |parts: &[Document]| blocks(&parts.iter().cloned().collect());
+        let strip = |line: &Headline| {
+            let rows = [
+                ("Before", line.before, &line.values.before[..]),
+                ("After", line.after, &line.values.after[..]),
+            ];
+            Strip::new(line.metric.title(), &rows)
+        };
+        let page = Page {
+            title: plain(&changes::title(self).plain(), 200),
+            generated_at: self.generated_at.clone(),
+            tiles: self.headline.iter().map(tile).collect(),
+            answer: of(&[changes::verdict(self), changes::causes(self)]),
+            warnings: of(&[changes::warnings(self)]),
+            waterfall: waterfall(self),
+            strips: self.headline.iter().map(strip).collect(),
+            rest: of(&[changes::rows(self), changes::sides(self)]),
+        };
+        super::render("comparison.html", &page)
+    }
+}
+
+fn tile(headline: &Headline) -> Tile {
+    Tile {
+        label: headline.metric.title().to_owned(),
+        value: signed_time(headline.delta_ms),
+        note: format!(
+            "{} → {}, {}",
+            figure(headline.before),
+            time(headline.after),
+            headline.verdict.as_str()
+        ),
+        tone: match headline.verdict {
+            Verdict::Regressed => "bad",
+            Verdict::Improved => "good",
+            Verdict::Inconclusive => "unsure",
+            Verdict::Same | Verdict::Moved => "",
+        },
+    }
+}
+
+/// From the mean window before, one cause at a time, to the mean window after.
+fn waterfall(comparison: &Comparison) -> Option<Waterfall> {
+    let window = comparison.causes_window?;
+    let moved = changes::moved_causes(comparison);
+    let rest = window.after - window.before - moved.iter().map(|cause| cause.delta_ms).sum::<f64>();
+    let moves = moved.iter().map(|cause| (doing(cause.kind, &cause.location), cause.delta_ms));
+
+    let mut level = window.before;
+    let mut spans = vec![(Prose::from("Before"), time(level), (0.0, level), "total")];
+    for (label, delta) in moves.chain([("smaller moves and idle time".into(), rest)]) {
+        let class = if delta > 0.0 { "up" } else { "down" };
+        spans.push((label, signed_time(delta), (level, level + delta), class));
+        level += delta;
+    }
+    spans.push(("After".into(), time(window.after), (0.0, window.after), "total"));
+
+    let scale = Scale::new(0.0, spans.iter().map(|span| span.2.1).fold(0.0, f64::max));
+    let steps = spans.into_iter().map(|(label, figure, (from, to), class)| Step {
+        label: line(&label),
+        figure,
+        extent: scale.extent(from, to),
+        class,
+    });
+    Some(Waterfall { steps: steps.collect(), ticks: scale.ticks() })
+}
