@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde::Serialize;
 
-use super::thread::{Dialect, Thread};
-use super::{Refusal, input};
+use super::thread::{Dialect, Frame, Thread};
+use super::{Refusal, input, paste};
 
 const DIALECTS: [Dialect; 4] =
     [Dialect::Watchdog, Dialect::Play, Dialect::Dumpsys, Dialect::Crashlytics];
@@ -40,6 +40,8 @@ pub struct Unread {
     pub inside: usize,
     pub after_the_threads: usize,
     pub before_the_threads: usize,
+    /// Of those in no thread, how many are stack frames.
+    pub stray_frames: usize,
 }
 
 #[derive(Default)]
@@ -50,6 +52,8 @@ struct Process {
     threads: Vec<Thread>,
     unread: Unread,
     truncated: bool,
+    /// Further dumps that follow this one with no line to tell them apart.
+    later_dumps: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -77,10 +81,14 @@ impl Dump {
     pub fn read(bytes: Vec<u8>) -> Result<Self, Refusal> {
         let text = input::decode(bytes)?;
         let section = input::anr_section(&text)?;
-        let mut entries = read_entries(section, false);
-        if entries.is_empty() {
-            entries = read_entries(section, true);
-        }
+        let read = |text: &str| {
+            let mut readings = [false, true].into_iter().map(|way| read_entries(text, way));
+            readings.find(|entries| !entries.is_empty())
+        };
+        // A log counts only if there is nothing else, as real dumps come with a log of other stacks.
+        let entries = read(section)
+            .or_else(|| read(&paste::without_log_columns(section)))
+            .unwrap_or_default();
         let count = entries.len();
         let entry = entries.into_iter().next().ok_or_else(|| why_no_threads(&text))?;
         Ok(entry.into_dump(count))
@@ -111,7 +119,7 @@ fn read_entries(text: &str, exceptions: bool) -> Vec<Entry> {
     );
     let mut entries = Vec::new();
     let mut entry = Entry::default();
-    for line in text.lines().map(input::plain) {
+    for line in text.lines().map(paste::plain) {
         if line.len() >= 20 && line.bytes().all(|byte| byte == b'=') {
             entries.push(std::mem::take(&mut entry));
         } else if exceptions && entry.process.threads.is_empty() && WATCHDOG.is_match(&line) {
@@ -125,7 +133,8 @@ fn read_entries(text: &str, exceptions: bool) -> Vec<Entry> {
     for entry in &mut entries {
         entry.close_process();
     }
-    entries.retain(|entry| !entry.done.is_empty());
+    let has_stack = |process: &Process| process.threads.iter().any(|one| !one.frames.is_empty());
+    entries.retain(|entry| entry.done.iter().any(|process| !exceptions || has_stack(process)));
     entries
 }
 
@@ -136,7 +145,9 @@ fn why_no_threads(text: &str) -> Refusal {
         Refusal::Crash
     } else if text.contains("Drop box contents:") {
         Refusal::DropboxListing
-    } else if ["Waiting Channels", "Subject:", "ANR in ", "reason=6 (ANR)"]
+    } else if text.lines().any(|line| Frame::parse(&paste::plain(line)).is_some()) {
+        Refusal::NoHeaders
+    } else if ["Waiting Channels", "Subject:", "ANR in ", "reason=6 (ANR)", "Not Responding"]
         .iter()
         .any(|sign| text.contains(sign))
     {
@@ -156,8 +167,13 @@ impl Entry {
         }
         let known = self.read_boundary(line) || self.read_thread_line(line) || self.read_head(line);
         if !known {
+            let awaits_stack =
+                self.process.threads.last().is_some_and(|last| last.frames.is_empty());
             let unread = &mut self.process.unread;
+            unread.stray_frames += usize::from(Frame::parse(line).is_some());
             match self.position {
+                // A console's page puts labels between a header and its stack.
+                Position::InThread | Position::AfterBlank if awaits_stack => unread.outside += 1,
                 Position::InThread => unread.inside += 1,
                 _ if self.process.threads.is_empty() => unread.before_the_threads += 1,
                 _ => {
@@ -254,6 +270,9 @@ impl Entry {
             self.process.unread = process.unread;
             return;
         }
+        let later = later_mains(&process.threads);
+        process.later_dumps = later.len();
+        process.threads.truncate(later.first().copied().unwrap_or(usize::MAX));
         process.threads = without_repeats(process.threads);
         self.done.push(process);
     }
@@ -268,7 +287,7 @@ impl Entry {
             .iter()
             .position(|process| blamed.is_some() && process.name == blamed)
             .unwrap_or(0);
-        let Process { pid, name, declared_threads, mut threads, unread, truncated } =
+        let Process { pid, name, declared_threads, mut threads, unread, truncated, later_dumps } =
             self.done.remove(chosen);
         threads.iter_mut().for_each(Thread::recover_java_frames);
         let others = self.done.iter().filter(|other| other.pid != pid || other.name != name);
@@ -276,9 +295,11 @@ impl Entry {
         let find = |is_main: &dyn Fn(&Thread) -> bool| threads.iter().position(is_main);
         let main = find(&|thread| pid.is_some() && thread.system_tid == pid)
             .or_else(|| find(&|thread| thread.tid == Some(1)))
-            .or_else(|| find(&|thread| thread.name == "main"));
-        let cut = Some(declared_threads.saturating_sub(threads.len()))
-            .filter(|&lost| lost > 0 || truncated);
+            .or_else(|| find(&|thread| thread.name == "main"))
+            .or_else(|| find(&Thread::runs_the_app));
+        let attached = threads.iter().filter(|thread| thread.tid.is_some()).count();
+        let cut =
+            Some(declared_threads.saturating_sub(attached)).filter(|&lost| lost > 0 || truncated);
         if let Some(name) = &name {
             self.head.entry("Process".to_owned()).or_insert_with(|| name.clone());
         }
@@ -289,7 +310,7 @@ impl Entry {
             application: name.or(blamed),
             main,
             threads_of_other_processes,
-            entries,
+            entries: entries + later_dumps,
             cut,
             threads,
             head: self.head,
@@ -297,6 +318,17 @@ impl Entry {
             unread,
         }
     }
+}
+
+/// Where the main thread comes again with another stack, as when several ANRs are pasted together.
+/// A thread id means nothing beyond its own dump.
+fn later_mains(threads: &[Thread]) -> Vec<usize> {
+    let mut mains =
+        threads.iter().enumerate().filter(|(_, one)| one.tid == Some(1) && !one.frames.is_empty());
+    let Some((_, first)) = mains.next() else { return Vec::new() };
+    let differs =
+        |other: &Thread| first.java_frames().zip(other.java_frames()).any(|(a, b)| a != b);
+    mains.filter(|(_, other)| differs(other)).map(|(index, _)| index).collect()
 }
 
 /// Pastes repeat headers and whole threads. The first copy that has a stack stays.

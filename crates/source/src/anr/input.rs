@@ -1,6 +1,5 @@
 //! From a file's bytes to the lines of the one ANR in it.
 
-use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 
 use super::Refusal;
@@ -76,20 +75,4 @@ pub fn anr_section(text: &str) -> Result<&str, Refusal> {
 
 pub fn is_bugreport(text: &str) -> bool {
     text.lines().take(10).any(|line| line.starts_with("== dumpstate:"))
-}
-
-/// A line without indentation, and without the marks of a Markdown paste.
-pub fn plain(line: &str) -> Cow<'_, str> {
-    let line = line
-        .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '>' | '\u{feff}'))
-        .trim_end();
-    let has_marks = line.contains(['`', '“', '\u{a0}'])
-        || line.starts_with("**")
-        || (line.contains("**") && !line.contains(" pc "));
-    if !has_marks {
-        return Cow::Borrowed(line);
-    }
-    let line =
-        line.replace("**", "").replace('`', "").replace(['“', '”'], "\"").replace('\u{a0}', " ");
-    Cow::Owned(line.trim().to_owned())
 }

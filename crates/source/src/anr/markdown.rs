@@ -139,6 +139,13 @@ impl Report {
             self.unread.inside > 0,
             format!("{} inside stacks could not be read.", counted(self.unread.inside, "line")),
         );
+        say(
+            self.unread.stray_frames > 0,
+            format!(
+                "Whose stack holds {}: no thread's header is above.",
+                counted(self.unread.stray_frames, "further frame")
+            ),
+        );
         let retrace = self.retrace.clone().unwrap_or_default();
         if let Some(ids) = &retrace.map_id {
             say(

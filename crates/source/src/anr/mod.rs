@@ -4,6 +4,7 @@ mod dump;
 mod input;
 mod locks;
 mod markdown;
+mod paste;
 mod report;
 mod retrace;
 mod stacks;
@@ -35,6 +36,10 @@ pub enum Refusal {
         "is a bugreport with no stacks under VM TRACES AT LAST ANR; take another right after the ANR"
     )]
     NoAnrInBugreport,
+    #[error(
+        "has stack frames but no thread's header; pass the whole dump, or, if they are the main thread's, put the line `\"main\" tid=1` above them"
+    )]
+    NoHeaders,
     #[error(
         "holds no thread stacks; pass a Crashlytics or Play Console export, an ANR trace or a bugreport"
     )]

@@ -7,8 +7,7 @@ use crate::Checkout;
 use crate::frame::{JavaFrame, is_platform};
 
 const LONGEST_STACK: usize = 8;
-const IDLE: [(&str, &[&str]); 9] = [
-    ("looper idle", &["MessageQueue.nativePollOnce", "MessageQueue_nativePollOnce"]),
+const IDLE: [(&str, &[&str]); 8] = [
     (
         "pool waiting for work",
         &[
@@ -25,7 +24,7 @@ const IDLE: [(&str, &[&str]); 9] = [
         &["CoroutineScheduler$Worker.park", "CoroutineScheduler$Worker.tryPark"],
     ),
     ("runtime daemon", &["java.lang.Daemons$"]),
-    ("binder pool waiting", &["IPCThreadState::joinThreadPool"]),
+    ("binder pool waiting", &["joinThreadPool"]),
     (
         "runtime housekeeping",
         &[
@@ -75,6 +74,12 @@ impl Stacks<'_> {
         if thread.frames.is_empty() {
             return (!is_main).then_some("no stack");
         }
+        if waits_in_looper(thread) {
+            return Some("looper idle");
+        }
+        if is_main {
+            return None;
+        }
         let mut top = Vec::new();
         for frame in &thread.frames {
             let text = frame.to_string();
@@ -83,9 +88,8 @@ impl Stacks<'_> {
             }
             top.push(text);
         }
-        let reasons = if is_main { &IDLE[..1] } else { &IDLE[..] };
         let shows = |sign: &&str| top.iter().any(|frame| frame.contains(sign));
-        reasons.iter().find(|(_, signs)| signs.iter().any(shows)).map(|(reason, _)| *reason)
+        IDLE.iter().find(|(_, signs)| signs.iter().any(shows)).map(|(reason, _)| *reason)
     }
 
     /// The first own frame, else the first that is not the platform's, else the top.
@@ -140,6 +144,20 @@ impl Stacks<'_> {
         }
         lines(&shown)
     }
+}
+
+/// Input events and native callbacks run inside `nativePollOnce`, so that frame alone proves nothing.
+fn waits_in_looper(thread: &Thread) -> bool {
+    let is_poll = |frame: &Frame| frame.to_string().contains("nativePollOnce");
+    let Some(poll) = thread.frames.iter().position(is_poll) else { return false };
+    let above = &thread.frames[..poll];
+    let shows = |frame: &Frame, sign: &str| frame.to_string().contains(sign);
+    let callback = above.iter().position(|frame| shows(frame, "pollInner")).is_some_and(|inner| {
+        let called = &above[..inner];
+        !called.iter().any(|frame| shows(frame, "epoll"))
+            && called.iter().any(|frame| !shows(frame, "libc.so") && !shows(frame, "libutils.so"))
+    });
+    !callback && above.iter().all(|frame| frame.java().is_none())
 }
 
 pub fn library_frame(thread: &Thread) -> Option<&Frame> {

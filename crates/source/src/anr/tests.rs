@@ -17,7 +17,7 @@ Cmd line: system_server
 ----- end 7 -----
 ----- pid 9 at 2020 -----
 Cmd line: org.app
-DALVIK THREADS (6):
+DALVIK THREADS (5):
 "main" prio=5 tid=1 Blocked
   at org.app.Feed.show(Feed.kt:3)
   - waiting to lock <0x1> (a org.app.Store) held by thread 2
@@ -78,7 +78,14 @@ fn wrappings_do_not_change_the_answer() {
         .collect();
     let pasted = ART.lines().map(|line| format!("> **{}**\n\n", line.trim())).collect::<String>();
     let twice = format!("{ART}{}\n{ART}", "=".repeat(40));
+    let prefixed =
+        |columns| ART.lines().map(|line| format!("{columns}{line}\n")).collect::<String>();
     for bytes in [
+        prefixed("01-02 03:04:05.678  9  12 I art     : ").into(),
+        prefixed("2020-01-02 03:04:05.678 9-12/org.app E/Dump: ").into(),
+        prefixed("2020-01-02 03:04:05.678  9-12  Dump   org.app   D  ").into(),
+        prefixed("W/art  (  9): ").into(),
+        ART.replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;").into(),
         bugreport.into(),
         zipped.finish().unwrap().into_inner(),
         utf16,
@@ -110,6 +117,50 @@ fn a_crashlytics_page_repeats_headers_and_may_lack_the_holder() {
 }
 
 #[test]
+fn headers_and_frames_are_read_as_people_paste_them() {
+    for paste in [
+        "**### \"main\" prio=5 tid=1 Blocked**\n at a.B.c(B.kt:1)",
+        "main\" prio=5 tid=1 Blocked\n```\n at a.B.c (B.kt:1)",
+        "Thread 1 \"main\" tid=1 Blocked Main thread Blocked at a.B.c (B.kt:1)",
+        "\"main\" tid=1 Blocked\n\nMain thread\n\nBlocked\n\n at a.B.c (B.kt:1)",
+        "\"main\" tid=1 Blocked\na.B.c(B.kt:1)",
+    ] {
+        check(paste, json!({"/main/state": "blocked", "/main/frames": ["a.B.c(B.kt:1)"]}));
+    }
+}
+
+#[test]
+fn a_lock_may_be_told_in_a_sentence() {
+    let page = "\"main\" tid=1 Blocked\nat a.B.c (B.kt:1)\nEr will die Sperre 0x04b (a.Store), die Thread 44 hält.\n\nat a.B.d (B.kt:2)\n\"io\" tid=44 Waiting";
+    check(page, json!({"/chains/0/holders": ["io"], "/main/frames/1": "a.B.d(B.kt:2)"}));
+}
+
+#[test]
+fn a_holder_is_never_taken_from_the_next_pasted_dump() {
+    let two = "\"main\" tid=1 Blocked\nat a.B.c(B.kt:1)\n- waiting to lock <0x1> (a A) held by thread 7\n\"main\" tid=1 Native\nat a.C.d(C.kt:2)\n\"other\" tid=7 Native";
+    check(two, json!({"/entries": 2, "/threads/total": 1, "/chains/0/missing_holder": 7}));
+}
+
+#[test]
+fn frames_under_no_header_are_counted_aloud() {
+    let paste = "\"main\" tid=1 Native\nat a.B.c(B.kt:1)\n\nand my worker:\nat a.C.d(C.kt:2)";
+    assert!(report(paste, None).markdown().contains("Whose stack holds 1 further frame"));
+}
+
+#[test]
+fn work_that_the_looper_called_is_not_idleness() {
+    let inner = "#01 pc 0b /lib/libutils.so (android::Looper::pollInner(int)+4)\n";
+    for (above, idle) in [
+        ("at android.os.BinderProxy.transactNative(Native method)\n".to_owned(), Value::Null),
+        (format!("#00 pc 0a /lib/libengine.so (???)\n{inner}"), Value::Null),
+        (format!("#00 pc 0a /lib/libc.so (???)\n{inner}"), json!("looper idle")),
+    ] {
+        let poll = "at android.os.MessageQueue.nativePollOnce(Native method)";
+        check(format!("\"main\" tid=1 Native\n{above}{poll}"), json!({"/main/idle": idle}));
+    }
+}
+
+#[test]
 fn play_has_no_lock_lines() {
     let play = "Thread\n\"w\" tid=2 Timed Waiting\n at okio.Pipe.read (Pipe.kt:1)\n\"main\" tid=1 Blocked\n at okio.Pipe.write (Pipe.kt:9)";
     check(
@@ -122,6 +173,9 @@ fn play_has_no_lock_lines() {
 fn main_is_found_without_its_name() {
     let native = "----- pid 9 at x -----\n\"a\" sysTid=8\n\"org.app\" sysTid=9\n#00 pc 0a /lib/libc.so (__epoll_pwait+8)\n#01 pc 0b /x/boot.oat (android.os.MessageQueue.nativePollOnce+4)";
     check(native, json!({"/main/idle": "looper idle"}));
+    let renamed =
+        "org.app (runnable):tid=9 systid=9\n at android.app.ActivityThread.main(A.java:1)";
+    check(renamed, json!({"/main/state": "runnable"}));
     let exception = "io.x.ApplicationNotResponding: for 5000 ms\n\tat org.app.Feed.show(Feed.kt:3)";
     check(
         exception,
@@ -173,6 +227,8 @@ fn other_files_are_refused_as_what_they_are() {
     ));
     assert!(matches!(refusal("PK\x03\x04 torn"), Refusal::Archive(_)));
     assert!(matches!(refusal(""), Refusal::NoThreads));
+    assert!(matches!(refusal(" at a.B.c(B.kt:1)"), Refusal::NoHeaders));
+    assert!(matches!(refusal("x.ANRError: Application Not Responding"), Refusal::NoStacks));
 }
 
 #[test]

@@ -62,15 +62,21 @@ impl Thread {
 
     pub fn from_header(line: &str) -> Option<Self> {
         static QUOTED: LazyLock<Regex> = crate::pattern!(
-            r#"^"(?<name>.*)" *(?:daemon +)?(?<prio>prio=-?[0-9]+ +)?(?:tid=(?<tid>[0-9]+) *(?<state>[A-Za-z_ ]*)|\((?<state2>not attached)\)|sysTid=(?<sys>[0-9]+))"#
+            r#"(?x)
+            # A paste may have a heading, a bullet or `Thread 1` in front, or lack the first quote.
+            ^(?: (?: (?:\#+|[*-]|[^\s"]+\ [0-9]+:?) \s* )? "(?<name>.*) | (?<name2>[^\s"]+) )" \s*
+            (?:daemon\s+)? (?<prio>prio=-?[0-9]+\s+)?
+            (?: tid=(?<tid>[0-9]+) \s* (?<state>[A-Za-z_\ ]*)
+              | \((?<state2>not\ attached)\)
+              | sysTid=(?<sys>[0-9]+) )"#
         );
         static CRASHLYTICS: LazyLock<Regex> = crate::pattern!(
             r"^(?<name>.*?) *\((?<state>[A-Za-z_ ]+)\) *:? *(?:tid=(?<tid>[0-9]+) *(?:systid=(?<sys>[0-9]+))?|systid=(?<sys2>[0-9]+))"
         );
         static WATCHDOG: LazyLock<Regex> =
             crate::pattern!(r"_Thread: (?<name>.*) \(state = (?<state>[A-Z_]+)\)$");
-        let (found, dialect) = if line.starts_with('"') {
-            let found = QUOTED.captures(line)?;
+        let quoted = line.contains('"').then(|| QUOTED.captures(line)).flatten();
+        let (found, dialect) = if let Some(found) = quoted {
             let is_play = found.name("prio").is_none() && found.name("tid").is_some();
             (found, if is_play { Dialect::Play } else { Dialect::Dumpsys })
         } else if line.contains("tid=") {
@@ -81,11 +87,15 @@ impl Thread {
         let text = |names: &[&str]| {
             names.iter().find_map(|name| found.name(name)).map(|group| group.as_str())
         };
-        let mut thread =
-            Self::new(dialect, &found["name"], text(&["state", "state2"]).unwrap_or_default());
+        let state = without_labels(text(&["state", "state2"]).unwrap_or_default());
+        let mut thread = Self::new(dialect, text(&["name", "name2"])?, state);
         thread.tid = text(&["tid"]).and_then(|tid| tid.parse().ok());
         thread.system_tid = text(&["sys", "sys2"]).and_then(|tid| tid.parse().ok());
         thread.wait = Wait::parse(line);
+        let after_name = line.rsplit('"').next().unwrap_or_default();
+        thread
+            .frames
+            .extend(after_name.find(" at ").and_then(|at| Frame::parse(&after_name[at + 1..])));
         Some(thread)
     }
 
@@ -99,6 +109,8 @@ impl Thread {
             self.locked.extend(lock.split('>').next().map(str::to_owned));
         } else if let Some(details) = line.strip_prefix("| sysTid=") {
             self.system_tid = details.split(' ').next().and_then(|tid| tid.parse().ok());
+        } else if let Some(wait) = self.is_blocked().then(|| Wait::from_sentence(line)).flatten() {
+            self.wait.get_or_insert(wait);
         } else {
             return ["| ", "- ", "kernel:", "native:", "(no managed", "NOTE:", "DumpLatencyMs"]
                 .iter()
@@ -131,6 +143,11 @@ impl Thread {
         self.frames.iter().find(|frame| frame.java().is_some()).or(self.frames.first())
     }
 
+    /// Whether the stack ends in an app's entry point, as only the main thread's does.
+    pub fn runs_the_app(&self) -> bool {
+        self.java_frames().any(|frame| frame.symbol() == "android.app.ActivityThread.main")
+    }
+
     pub fn is_blocked(&self) -> bool {
         self.state == "blocked"
     }
@@ -151,16 +168,31 @@ impl Wait {
                 .find_map(|digits| digits.parse().ok()),
         })
     }
+
+    /// The Play Console's page says it in the reader's language: address, class, holder.
+    fn from_sentence(line: &str) -> Option<Self> {
+        static SENTENCE: LazyLock<Regex> =
+            crate::pattern!(r"^[^|-].*?(0x[0-9a-f]+) \(([^\s()]+)\)[^0-9]+([0-9]+)[^0-9]*$");
+        let (_, [address, class, holder]) = SENTENCE.captures(line)?.extract();
+        Some(Self {
+            address: Some(address.to_owned()),
+            class: Some(class.to_owned()),
+            holder: holder.parse().ok(),
+        })
+    }
 }
 
 impl Frame {
-    fn parse(line: &str) -> Option<Self> {
+    pub fn parse(line: &str) -> Option<Self> {
         static NATIVE: LazyLock<Regex> =
             crate::pattern!(r"^(?:native: *)?#[0-9]+ +pc +[0-9a-fA-Fx]+ *([^ ]*)(.*)");
         static ASIDE: LazyLock<Regex> = crate::pattern!(
             r" *\((?:deleted|offset [0-9a-fx]+|BuildId: ?[0-9a-f]*)\)| ?\+ ?[0-9]+\)"
         );
-        if let Some(java) = line.strip_prefix("at ") {
+        static WITHOUT_AT: LazyLock<Regex> = crate::pattern!(
+            r"^[0-9A-Za-z_$.<>-]+ ?\((?:[^()]*:-?[0-9]+|Native [Mm]ethod|Unknown Source)\)$"
+        );
+        if let Some(java) = line.strip_prefix("at ").or(WITHOUT_AT.is_match(line).then_some(line)) {
             return JavaFrame::parse(java).map(Self::Java);
         }
         let (_, [path, rest]) = NATIVE.captures(line)?.extract();
@@ -190,6 +222,14 @@ impl fmt::Display for Frame {
             Self::Native { symbol: None, library } => write!(f, "[{library}]"),
         }
     }
+}
+
+/// Text copied from a console's page runs on after the state: `Blocked Main thread at …`.
+fn without_labels(state: &str) -> &str {
+    let state = state.split(" at ").next().unwrap_or(state);
+    let whole = ["Blocked", "Native", "Runnable", "Sleeping", "Suspended", "Timed Waiting"];
+    let leads = |word: &&str| state.strip_prefix(*word).is_some_and(|rest| rest.starts_with(' '));
+    whole.into_iter().find(leads).unwrap_or(state)
 }
 
 /// `timed waiting` for `TimedWaiting` and `TIMED_WAITING`. Dalvik's `MONITOR` is ART's `Blocked`.
