@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use echolot_source::Checkout;
+use echolot_source::anr::Report;
 
 use crate::config_args::ConfigArgs;
 use crate::invocation::Invocation;
@@ -45,12 +46,24 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
         }
     };
     let report = read_anr(&args.file, &checkout, mapping.as_ref())?;
-    call.fact("threads", report.threads.total);
-    call.fact("chains", report.chains.len());
+    record(&report, call);
     if args.json {
         terminal::print_json(&report)?;
     } else {
         terminal::print(report.markdown())?;
     }
     Ok(Exit::Done)
+}
+
+fn record(report: &Report, call: &mut Invocation) {
+    call.fact("anr", report.source);
+    call.fact("threads", report.threads.total);
+    call.fact("chains", report.chains.len());
+    call.fact("lock_notes", report.lock_notes);
+    call.fact("blocks_main", report.chains.iter().any(|chain| chain.blocks_main));
+    call.fact("placed", report.code.as_ref().map_or(0, |code| code.placed.len()));
+    if let Some(retrace) = &report.retrace {
+        call.fact("retraced", retrace.frames);
+        call.fact("outside_mapping", retrace.outside);
+    }
 }

@@ -1,6 +1,7 @@
 //! `echolot domains`.
 
 use echolot_source::Domains;
+use echolot_text::inert;
 
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Outcome};
@@ -25,11 +26,9 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     call.fact("sites", domains.sites());
     terminal::print(domains.yaml(args.top))?;
     for file in checkout.sources() {
-        if let Some(problem) = file.read_problem() {
-            terminal::warn(format_args!(
-                "sections in {} may be missed: {problem}",
-                echolot_text::inert::line(&file.relative)
-            ));
+        if let Some(problem) = file.read_problem().or_else(|| file.parse_problem()) {
+            let warning = format!("sections in {} may be missed: {problem}", file.relative);
+            terminal::warn(inert::line(&warning));
         }
     }
     Ok(Exit::Done)

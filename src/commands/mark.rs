@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "remove")]
     apply: bool,
 
-    /// Delete every line that --apply inserted; exits 1 if one has to stay
+    /// Take out all that --apply inserted; exits 1 if a marker has to stay
     #[arg(long)]
     remove: bool,
 
@@ -117,6 +117,8 @@ pub fn run(mut args: Args, call: &mut Invocation) -> Outcome {
         plan.notes.push("There is no echolot.yml, so every path is allowed.".to_owned());
     }
     call.fact("proposals", plan.proposals.len());
+    call.fact("applicable", plan.proposals.iter().filter(|one| one.applicable).count());
+    call.fact("ambiguity", plan.ambiguity.len());
     let applied =
         (args.apply && plan.ambiguity.is_empty()).then(|| apply::run(&plan, &gradle, config, call));
     let answer = Answer {
@@ -181,10 +183,7 @@ fn print_lines(lines: &[String]) -> Result<(), Failure> {
 /// Replaces the file whole, or says why not.
 fn write(checkout: &Checkout, edit: &Edit) -> Result<Changed, String> {
     let file = edit.file;
-    // A rename would get past a read-only flag, and over what an editor saved meanwhile.
-    if file.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err("it is read-only".to_owned());
-    }
+    // A rename would replace what an editor saved meanwhile.
     if std::fs::read(&file.path).is_ok_and(|bytes| bytes != file.text().as_bytes()) {
         return Err("it changed while mark was running".to_owned());
     }

@@ -1,6 +1,7 @@
 //! `echolot scan`.
 
-use echolot_device::Device;
+use echolot_agents::machine::Machine;
+use echolot_device::{AdbError, Device};
 use echolot_project::config::DEFAULT_TEMP_PREFIX;
 use echolot_source::gradle::Gradle;
 use echolot_source::scan::Scan;
@@ -48,10 +49,19 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let mut scan = Scan::new(&gradle, args.module.as_deref()).map_err(Failure::input)?;
     let asked = (!args.no_devices).then(echolot_device::devices).transpose();
     let devices = asked.unwrap_or_else(|error| {
-        scan.notes.push(format!("No device list: {error}."));
+        let reason = match error {
+            AdbError::Sandboxed { .. } => {
+                Machine::from_env().adb_refusal(&echolot_project::absolute(checkout.root()))
+            }
+            other => other.to_string(),
+        };
+        scan.notes.push(format!("No device list: {reason}."));
         None
     });
-    call.fact("app", scan.app.as_ref().map(|app| &app.module));
+    call.fact("app", scan.app.is_some());
+    call.fact("variants", scan.variants.len());
+    call.fact("benchmarks", scan.benchmarks.len());
+    call.fact("devices", devices.as_ref().map(Vec::len));
     let findings = Findings { scan, devices };
     if args.json {
         terminal::print_json(&findings)?;

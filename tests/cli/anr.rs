@@ -14,6 +14,11 @@ fn a_minified_dump_leads_to_the_line() {
     let report = sandbox.run(["anr", "anr.txt", "--mapping", "mapping.txt"]).exits(0).stdout;
     assert!(report.contains("`src/org/app/Feed.kt:31`: `org.app.Feed.show`"), "{report}");
     assert!(report.contains("waits for `org.app.Feed`") && !report.contains('\u{1b}'));
+    let facts = serde_json::json!({
+        "anr": "dumpsys", "threads": 2, "chains": 1, "lock_notes": true, "blocks_main": true,
+        "placed": 1, "retraced": 1, "outside_mapping": 0,
+    });
+    assert_eq!(sandbox.logged_facts()[1], facts);
 }
 
 #[test]

@@ -200,3 +200,38 @@ fn json_lists_the_rows_that_the_text_leaves_out() {
     assert!(sandbox.run(["mark", "--pools"]).exits(0).stdout.contains("and 2 more"));
     assert_eq!(column(&mark(&sandbox, &["--pools"]), "kind"), json!(vec!["pool_name"; 9]));
 }
+
+#[test]
+fn an_expression_is_marked_once_and_never_half_unmarked() {
+    let sandbox = Sandbox::new();
+    let source = "fun f() = g(\r\n    1,\r\n) // why\r\n";
+    sandbox.write("A.kt", source);
+    mark(&sandbox, &["--at", "A.kt:2", "--apply"]);
+    let marked = sandbox.read("A.kt");
+    assert_eq!(marked.lines().count(), 3);
+    assert_eq!(
+        mark(&sandbox, &["--at", "A.kt:2", "--apply"])["already"][0]["marker"],
+        "AGENTTMP_A_f"
+    );
+
+    let reformatted = marked.replace("} finally {", "} finally {\r\n");
+    sandbox.write("A.kt", &reformatted);
+    sandbox.run(["mark", "--remove"]).exits(1);
+    assert_eq!(sandbox.read("A.kt"), reformatted);
+
+    sandbox.write("A.kt", marked);
+    sandbox.run(["mark", "--remove"]).exits(0);
+    assert_eq!(sandbox.read("A.kt"), source);
+}
+
+#[test]
+fn the_run_log_says_what_was_planned_applied_and_removed() {
+    let sandbox = app();
+    mark(&sandbox, &["--apply"]);
+    mark(&sandbox, &["--remove"]);
+    let expected = [
+        json!({"proposals": 5, "applicable": 3, "ambiguity": 0, "applied": 3, "unreadable": 0, "unwritable": 0}),
+        json!({"removed_files": 2, "kept_tagged": 0}),
+    ];
+    assert_eq!(sandbox.logged_facts(), expected);
+}

@@ -49,6 +49,12 @@ impl Sandbox {
         serde_json::from_str(&self.read(relative)).unwrap()
     }
 
+    /// The `facts` of each line of the run log.
+    pub fn logged_facts(&self) -> Vec<serde_json::Value> {
+        let facts = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["facts"].take();
+        self.read(".echolot/log/runs.jsonl").lines().map(facts).collect()
+    }
+
     /// The binary, ready for arguments and further environment variables.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_echolot"));

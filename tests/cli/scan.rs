@@ -169,13 +169,18 @@ fn devices_come_from_adb_and_its_failures_are_notes() {
     assert!(scan().contains("adb is not on PATH"));
     let scripts = [
         ("printf 'List of devices attached\\nA1 device model:Pixel\\n'", "A1  device  Pixel"),
-        ("echo 'cannot connect to daemon: Operation not permitted' >&2; exit 1", "sandbox"),
+        (
+            "echo 'cannot connect to daemon: Operation not permitted' >&2; exit 1",
+            "sandbox.excludedCommands",
+        ),
     ];
     for (script, expected) in scripts {
         let adb = sandbox.write("bin/adb", format!("#!/bin/sh\n{script}\n"));
         std::fs::set_permissions(adb, std::fs::Permissions::from_mode(0o755)).unwrap();
         assert!(scan().contains(expected), "{}", scan());
     }
+    let facts = json!({"app": false, "variants": 0, "benchmarks": 0, "devices": 1});
+    assert_eq!(sandbox.logged_facts()[1], facts);
 }
 
 #[test]
@@ -197,4 +202,52 @@ fn domains_is_yaml_whatever_the_names_hold() {
 
     sandbox.write("ui/src/main/A.kt", "fun f() {}\n");
     assert!(sandbox.run(["domains"]).exits(0).stdout.contains(":ui  1 line"));
+}
+
+#[test]
+fn domains_names_the_files_that_it_could_not_read_whole() {
+    let sandbox = checkout(&[("A.kt", "fun f() {\n Trace.beginSection(\"a\")\n}\nfun ) = ]\n")]);
+    sandbox.write("B.kt", b"// caf\xe9");
+    let warnings = sandbox.run(["domains"]).exits(0).stderr;
+    assert!(warnings.contains("A.kt may be missed: it does not parse at line 4"), "{warnings}");
+    assert!(warnings.contains("B.kt may be missed: it is not UTF-8"), "{warnings}");
+}
+
+#[test]
+fn a_setting_in_a_lambda_is_left_to_gradle() {
+    let script = "android { defaultConfig { applicationId = \"org.app\" }\n buildTypes { release {\n suffix()?.let { applicationIdSuffix = it }\n } } }";
+    let found = scan(&checkout(&[("app/build.gradle.kts", script)]));
+    assert!(found["notes"].to_string().contains("applicationIdSuffix of release may be changed"));
+}
+
+#[test]
+fn the_starter_config_names_the_build_that_its_task_installs() {
+    let app = r#"android { defaultConfig { applicationId = "org.app" }
+    buildTypes {
+        val release = getByName("release") { isMinifyEnabled = true }
+        create("benchmark") { initWith(release); applicationIdSuffix = ".bench" }
+        if (onCi) { debug { applicationIdSuffix = ".ci" } }
+    } }"#;
+    let settings =
+        r#"versionCatalogs { create("ours") { from(files("gradle/team.versions.toml")) } }"#;
+    let sandbox = checkout(&[
+        ("settings.gradle.kts", settings),
+        ("gradle/team.versions.toml", "[plugins]\nprofile = { id = \"androidx.baselineprofile\" }"),
+        ("app/build.gradle.kts", app),
+        ("bench/build.gradle.kts", "plugins { alias(ours.plugins.profile) }"),
+        (
+            "bench/src/main/B.kt",
+            "class B {\n val rule = MacrobenchmarkRule()\n @Test fun go() {}\n}",
+        ),
+    ]);
+    let text = sandbox.run(["scan", "--no-devices"]).exits(0).stdout;
+    for expected in [
+        "benchmark  org.app.bench  minified",
+        "build types are made or changed by code: if (onCi)",
+        ":bench:connectedBenchmarkReleaseAndroidTest",
+        "package: \"org.app\"",
+        "mapping/benchmarkRelease/mapping.txt",
+    ] {
+        assert!(text.contains(expected), "{expected} in {text}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Temporary markers that are in the sources now.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -9,15 +10,36 @@ use regex::Regex;
 use crate::Checkout;
 use crate::syntax::{SectionName, Syntax, line_of};
 
+/// Everything that `mark` inserts holds this, in a comment.
+pub(crate) const SIGN: &str = "echolot:mark";
 /// Ends every line that `mark` inserts.
-pub const TAG: &str = "// echolot:mark";
+pub(crate) const TAG: &str = "// echolot:mark";
+/// What follows a marked expression, on its last line.
+pub(crate) const INLINE_CLOSING: &str =
+    " /* echolot:mark */ } finally { android.os.Trace.endSection() }";
 
-/// Whether the line is one that `mark` inserts, and so may be deleted whole.
-pub(crate) fn is_removable(line: &str) -> bool {
+/// What precedes a marked expression, on its first line.
+pub(crate) fn inline_opening(marker: &str) -> String {
+    format!("try {{ android.os.Trace.beginSection(\"{marker}\"); /* {SIGN} */ ")
+}
+
+/// The parts of a line that `mark` inserted: all of it, or the ends of an expression's marker.
+pub(crate) fn inserted_parts(line: &str) -> Vec<Range<usize>> {
     static INSERTED: LazyLock<Regex> = crate::pattern!(
-        r"^\s*(android\.os\.Trace\.(begin|end)Section\([^)]*\);?|try \{|\} finally \{ android\.os\.Trace\.endSection\(\);? \})\s*// echolot:mark\s*$"
+        r#"(?x)
+          ^\s* (?: android\.os\.Trace\.(?:begin|end)Section\([^)]*\);?
+                 | try\ \{
+                 | \}\ finally\ \{\ android\.os\.Trace\.endSection\(\);?\ \} )
+               \s* //\ echolot:mark \s*$
+        | try\ \{\ android\.os\.Trace\.beginSection\("[^"]*"\);\ /\*\ echolot:mark\ \*/\x20
+        | \ /\*\ echolot:mark\ \*/\ \}\ finally\ \{\ android\.os\.Trace\.endSection\(\)\ \}"#
     );
-    INSERTED.is_match(line)
+    INSERTED.find_iter(line).map(|found| found.range()).collect()
+}
+
+/// Whether `mark --remove` takes something out of the line.
+pub(crate) fn is_removable(line: &str) -> bool {
+    line.contains(SIGN) && !inserted_parts(line).is_empty()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,20 +76,27 @@ pub struct Planted {
 }
 
 impl Checkout {
-    /// The lines that hold the prefix, by a search of the bytes alone.
+    /// The lines that hold the prefix, by a search of the bytes alone. If there is none, those
+    /// that `mark` inserted, which a changed prefix or half a clean-up by hand leaves behind.
     pub fn leftovers(&self, prefix: &str) -> Leftovers {
-        if prefix.is_empty() {
-            return Leftovers::default();
+        let holding = |needle: &str| -> Vec<Leftover> {
+            let lines = self.sources_containing(needle).into_iter().flat_map(|file| {
+                let found =
+                    (1..).zip(file.text().lines()).filter(|(_, text)| text.contains(needle));
+                found.map(|(line, text)| Leftover {
+                    file: file.relative.clone(),
+                    line,
+                    removable: is_removable(text),
+                })
+            });
+            lines.collect()
+        };
+        let mut lines = if prefix.is_empty() { Vec::new() } else { holding(prefix) };
+        if lines.is_empty() {
+            lines = holding(SIGN);
+            lines.retain(|line| line.removable);
         }
-        let lines = self.sources_containing(prefix).into_iter().flat_map(|file| {
-            let marked = (1..).zip(file.text().lines()).filter(|(_, text)| text.contains(prefix));
-            marked.map(|(line, text)| Leftover {
-                file: file.relative.clone(),
-                line,
-                removable: is_removable(text),
-            })
-        });
-        Leftovers { lines: lines.collect() }
+        Leftovers { lines }
     }
 
     /// The prefixed strings on tagged lines.
@@ -97,7 +126,7 @@ impl Checkout {
                         syntax.literal(node).filter(|name| name.fixed.starts_with(prefix))?;
                     let continued = node.next_sibling().is_some_and(|next| next.kind() == "+");
                     name.templated |= continued || name.fixed == prefix;
-                    let tagged = lines.get(line_of(node) as usize - 1)?.contains(TAG);
+                    let tagged = lines.get(line_of(node) as usize - 1)?.contains(SIGN);
                     Some((
                         Planted {
                             name: name.cut_at(&['$', '%', '{']),
@@ -122,6 +151,7 @@ mod tests {
         let project = Project::new(&[("A.kt", source)]);
         let left = project.checkout.leftovers("T_");
         assert_eq!((left.removable(), left.by_hand(), left.files()), (1, 3, 1));
+        assert_eq!(project.checkout.leftovers("RENAMED_").removable(), 1);
         let planted = project.checkout.planted_markers("T_");
         assert_eq!(planted.iter().map(|marker| marker.name.glob()).collect::<Vec<_>>(), ["T_a"]);
         let in_trace = ["T_a", "T_ab", "T_row_3", "T_n1", "T_old"];

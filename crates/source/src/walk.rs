@@ -31,6 +31,8 @@ pub struct File {
     /// From the root, with `/` on every platform.
     pub relative: String,
     content: OnceLock<io::Result<Content>>,
+    /// Set once a parse has met an error.
+    pub(crate) unparsed_line: OnceLock<u32>,
 }
 
 #[derive(Debug)]
@@ -63,6 +65,11 @@ impl File {
             Ok(content) => (!content.lossless).then(|| "it is not UTF-8".to_owned()),
             Err(error) => Some(format!("it cannot be read: {error}")),
         }
+    }
+
+    /// What went wrong when the file was parsed. One that nothing had to parse has no problem.
+    pub fn parse_problem(&self) -> Option<String> {
+        self.unparsed_line.get().map(|line| format!("it does not parse at line {line}"))
     }
 
     pub fn name(&self) -> &str {
@@ -142,7 +149,12 @@ pub fn walk(root: &Path, most_entries: usize) -> Option<Tree> {
                 _ => continue,
             };
             let relative = format!("{prefix}{name}");
-            list.push(File { path: entry.path(), relative, content: OnceLock::new() });
+            list.push(File {
+                path: entry.path(),
+                relative,
+                content: OnceLock::new(),
+                unparsed_line: OnceLock::new(),
+            });
         }
     }
     for list in [&mut tree.sources, &mut tree.build_files] {

@@ -56,6 +56,8 @@ pub fn run(
         result.next = Some(next_step(gradle, config, plan.package.as_deref()));
     }
     call.fact("applied", result.markers());
+    call.fact("unreadable", result.unreadable.len());
+    call.fact("unwritable", result.unwritable.len());
     result
 }
 

@@ -36,7 +36,8 @@ pub fn run(checkout: &Checkout, prefix: &str, json: bool, call: &mut Invocation)
     });
     result.by_hand = unlisted.map(|line| format!("{}:{}", line.file, line.line)).collect();
 
-    call.fact("removed", result.markers());
+    call.fact("removed_files", result.removed.len());
+    call.fact("kept_tagged", result.left.len());
     if json {
         terminal::print_json(&result)?;
     } else {

@@ -69,7 +69,39 @@ fun Leaves(empty: Boolean) { // no
     println("stays")
 }
 
-fun expression(n: Int): Int = n + 1 // no
+fun expression(n: Int): Int = n + 1 // yes
+
+fun inferred(n: Int) = // yes
+    listOf(n)
+        .map { it / n } // the last line of code
+// and a comment after it
+
+fun expected(): List<Long> = emptyList() // yes
+
+fun widened(): Long = 1 // yes
+
+fun text(n: Int) = "n is $n" // yes
+
+fun later(): (Int) -> Int = { it + 1 } // yes
+
+private fun anonymous() = object { // yes
+    fun inner(n: Int?) = when (n) { // yes
+        null -> "none"
+        else -> """
+some"""
+    }
+}
+
+var stored: Int = 0
+    get() = field + 1 // yes
+    set(value) { // yes
+        field = value
+    }
+
+suspend fun waits() = suspends() // no
+
+@Composable
+fun Short() = Leaves(true) // no
 
 suspend fun suspends() { // no
     println("suspends")
@@ -98,6 +130,9 @@ fun main() { // yes
     println(runCatching { fails() }.exceptionOrNull()?.message)
     val value: Any = "text"
     if (isText(value)) println(value.length)
+    stored = 2
+    println("${inferred(2)} ${runCatching { inferred(0) }.isFailure} ${expected()} ${widened()}")
+    println("${text(1)} ${later()(1)} ${anonymous().inner(1)} $stored")
     Leaves(true)
     Launcher().onCreate()
 }

@@ -1,5 +1,6 @@
 //! The Gradle modules of a checkout, read from their scripts. No script is ever run.
 
+mod android;
 mod apps;
 mod logic;
 mod manifest;
@@ -95,6 +96,9 @@ impl Checkout {
         {
             shared.add_catalog(name, file.text());
         }
+        for (name, file) in self.named_catalogs(build_root) {
+            shared.add_catalog(&name, file.text());
+        }
         if let Some(file) = self.build_file(build_root, &["gradle.properties"]) {
             shared.add_properties(file.text());
         }
@@ -105,6 +109,22 @@ impl Checkout {
             shared.add_script(&Statement::parse(file.text()));
         }
         shared
+    }
+
+    /// The catalogs that a settings script imports under a name of its choosing.
+    fn named_catalogs(&self, build_root: &str) -> Vec<(String, &File)> {
+        let settings =
+            Statement::parse(self.build_file(build_root, &SETTINGS).map_or("", File::text));
+        let catalog = |block: &Statement| {
+            let name = script::strings(&block.head).next().unwrap_or(&block.head);
+            let path = block
+                .body
+                .iter()
+                .find_map(|line| script::strings(line.value_of("from")?).next())?;
+            Some((name.to_owned(), self.build_file(build_root, &[path])?))
+        };
+        let blocks = settings.blocks("versionCatalogs").into_iter().flat_map(|all| &all.body);
+        blocks.filter_map(catalog).collect()
     }
 }
 

@@ -1,19 +1,11 @@
 //! Flavours, build types and the variants that they combine into.
 
-use std::sync::LazyLock;
-
-use indexmap::{IndexMap, IndexSet};
-use regex::Regex;
+use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::script::{Statement, invocation, strings, unquoted};
-use super::values::Scope;
-use super::{Gradle, Module};
+use super::Module;
 use crate::capitalized;
-use crate::syntax::{is_word, simple_name};
 use crate::walk::join;
-
-const MOST_COMBINATIONS: usize = 500;
 
 #[derive(Clone, Default, Serialize)]
 pub struct Flavor {
@@ -22,7 +14,7 @@ pub struct Flavor {
     pub application_id_suffix: Option<String>,
     pub application_id: Option<String>,
     #[serde(skip)]
-    id_unknown: bool,
+    pub(super) id_unknown: bool,
 }
 
 /// A setting is `None` where no script gives it a value that can be read.
@@ -37,11 +29,11 @@ pub struct BuildType {
     /// No script mentions it.
     pub implicit: bool,
     #[serde(skip)]
-    id_unknown: bool,
+    pub(super) id_unknown: bool,
     #[serde(skip)]
-    minify_unknown: bool,
+    pub(super) minify_unknown: bool,
     #[serde(skip)]
-    minified_by: Option<String>,
+    pub(super) minified_by: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -59,6 +51,16 @@ pub struct Variant {
     pub mapping: Option<String>,
 }
 
+impl Variant {
+    /// The copy that the plugin makes for benchmarks: `freeBenchmarkRelease` of `freeRelease`.
+    pub(crate) fn for_baseline_profile_plugin(&self) -> Self {
+        let build_type = format!("benchmark{}", capitalized(&self.build_type));
+        let name = camel(self.flavor.clone().unwrap_or_default(), &build_type);
+        let moved = |path: &String| path.replace(&mapping_file(&self.name), &mapping_file(&name));
+        Self { mapping: self.mapping.as_ref().map(moved), name, build_type, ..self.clone() }
+    }
+}
+
 #[derive(Default)]
 pub struct Variants {
     pub application_id: Option<String>,
@@ -70,303 +72,12 @@ pub struct Variants {
     pub unknowns: IndexSet<String>,
 }
 
-enum Setting {
-    Unset,
-    Known(String),
-    Unknown,
-}
-
-impl Setting {
-    /// Applies a part of the application id, which may be `null`.
-    fn assign(self, field: &mut Option<String>, unknown: &mut bool) {
-        match self {
-            Self::Unset => {}
-            Self::Known(value) => {
-                *field = Some(value).filter(|value| value != "null" && !value.is_empty())
-            }
-            Self::Unknown => (*field, *unknown) = (None, true),
-        }
-    }
-
-    fn flag(&self, inherited: Option<bool>) -> Option<bool> {
-        match self {
-            Self::Unset => inherited,
-            Self::Known(value) => Some(value == "true"),
-            Self::Unknown => None,
-        }
-    }
-}
-
-struct Reader<'a> {
-    module: &'a Module<'a>,
-    scope: Scope<'a>,
-    unknowns: IndexSet<String>,
-}
-
-impl Gradle<'_> {
-    pub fn variants(&self, module: &Module) -> Variants {
-        let mut reader = Reader { module, scope: self.scope(module), unknowns: IndexSet::new() };
-        let mut defaults = Flavor::default();
-        for block in module.blocks("defaultConfig") {
-            reader.fill_flavor(&mut defaults, "defaultConfig", block);
-        }
-        for line in
-            module.statements().filter(|line| line.head.contains("defaultConfig.applicationId"))
-        {
-            reader.fill_flavor(
-                &mut defaults,
-                "defaultConfig",
-                &Statement { head: String::new(), body: vec![line.clone()] },
-            );
-        }
-        if defaults.application_id.is_none() && !defaults.id_unknown {
-            defaults.application_id = self.namespace(module);
-        }
-        let (flavors, build_types) = (reader.flavors(), reader.build_types());
-        let mut variants = Vec::new();
-        for combination in reader.combinations(&flavors) {
-            variants.extend(
-                build_types.iter().map(|kind| variant(module, &defaults, &combination, kind)),
-            );
-        }
-        variants.sort_by_cached_key(|variant| {
-            let rank = ["benchmark", "benchmarkRelease", "release"]
-                .iter()
-                .position(|name| *name == variant.build_type);
-            (rank.unwrap_or(usize::MAX), variant.debuggable, variant.name.clone())
-        });
-
-        Variants {
-            application_id: defaults.application_id,
-            flavors,
-            build_types,
-            variants,
-            unknowns: reader.unknowns,
-        }
-    }
-}
-
-impl<'a> Reader<'a> {
-    fn setting(&mut self, owner: &str, block: &Statement, key: &str) -> Setting {
-        let conditional =
-            block.body.iter().filter(|line| line.is_conditional()).flat_map(Statement::descendants);
-        if conditional.into_iter().any(|line| line.value_of(key).is_some()) {
-            self.unknowns.insert(format!("{key} of {owner} is set under a condition"));
-            return Setting::Unknown;
-        }
-        let Some(expression) = block.body.iter().rev().find_map(|line| line.value_of(key)) else {
-            return Setting::Unset;
-        };
-        self.scope.value(expression).map(Setting::Known).unwrap_or_else(|| {
-            self.unknowns.insert(format!(
-                "{key} of {owner} is computed: {}",
-                echolot_text::inert::cut(expression, 80)
-            ));
-            Setting::Unknown
-        })
-    }
-
-    /// The name that a statement inside `buildTypes { }` or `productFlavors { }` configures.
-    fn element_name(&self, statement: &Statement) -> Option<String> {
-        static DELEGATED: LazyLock<Regex> =
-            crate::pattern!(r"^val ([0-9A-Za-z_]+) by (?:creating|getting|registering)");
-        if let Some(found) = DELEGATED.captures(&statement.head) {
-            return Some(found[1].to_owned());
-        }
-        let head = statement.head.trim_end_matches(".apply").trim_end_matches(".configure");
-        let (name, arguments) = invocation(head);
-        match (simple_name(name), arguments.first()) {
-            ("create" | "register" | "getByName" | "named" | "maybeCreate", Some(name)) => {
-                self.scope.value(name)
-            }
-            ("all" | "configureEach" | "forEach" | "each" | "else", _) | (_, Some(_)) => None,
-            _ => Some(unquoted(name).unwrap_or(name))
-                .filter(|name| !name.is_empty() && name.chars().all(is_word))
-                .map(str::to_owned),
-        }
-    }
-
-    /// The named blocks of a container; the loops in it are returned apart.
-    fn elements(&mut self, container: &str) -> (Vec<(String, &'a Statement)>, Vec<&'a Statement>) {
-        let (mut named, mut others) = (Vec::new(), Vec::new());
-        for statement in self.module.blocks(container).into_iter().flat_map(|block| &block.body) {
-            let creates = |line: &&Statement| {
-                ["create(", "register("].iter().any(|call| line.head.contains(call))
-            };
-            match self.element_name(statement) {
-                Some(name) => named.push((name, statement)),
-                None if creates(&statement) || statement.descendants().iter().any(creates) => {
-                    others.push(statement)
-                }
-                None => {}
-            }
-        }
-        let prefix = format!("{container}.");
-        let direct = self
-            .module
-            .statements()
-            .filter(|line| line.head.contains(&prefix) && !line.body.is_empty());
-        let is_known = |name: &str| {
-            matches!(name, "debug" | "release") || named.iter().any(|(known, _)| known == name)
-        };
-        let direct: Vec<_> = direct
-            .filter_map(|line| {
-                let head = line.head.split_once(&prefix)?.1.to_owned();
-                let name = self.element_name(&Statement { head, body: Vec::new() })?;
-                // `productFlavors.map { }` is a method of the container, not an element.
-                (line.head.ends_with(')') || is_known(&name)).then_some((name, line))
-            })
-            .collect();
-        named.extend(direct);
-        (named, others)
-    }
-
-    fn fill_flavor(&mut self, flavor: &mut Flavor, owner: &str, block: &Statement) {
-        self.setting(owner, block, "applicationId")
-            .assign(&mut flavor.application_id, &mut flavor.id_unknown);
-        self.setting(owner, block, "applicationIdSuffix")
-            .assign(&mut flavor.application_id_suffix, &mut flavor.id_unknown);
-        if let Setting::Known(dimension) = self.setting(owner, block, "dimension") {
-            flavor.dimension = Some(dimension);
-        }
-    }
-
-    fn flavors(&mut self) -> Vec<Flavor> {
-        let (named, loops) = self.elements("productFlavors");
-        let mut flavors = IndexMap::new();
-        for statement in loops {
-            match self.enum_flavors(&statement.head) {
-                Some(found) => {
-                    flavors.extend(found.into_iter().map(|flavor| (flavor.name.clone(), flavor)))
-                }
-                None => drop(
-                    self.unknowns
-                        .insert(format!("more flavours are made by code: {}", statement.head)),
-                ),
-            }
-        }
-        for (name, block) in named {
-            let flavor = flavors
-                .entry(name.clone())
-                .or_insert_with(|| Flavor { name: name.clone(), ..Flavor::default() });
-            self.fill_flavor(flavor, &name, block);
-        }
-        flavors.into_values().collect()
-    }
-
-    /// One flavour per entry of an enum whose properties are named like a flavour's.
-    fn enum_flavors(&self, head: &str) -> Option<Vec<Flavor>> {
-        let name = head
-            .strip_suffix(".entries.forEach")
-            .or_else(|| head.strip_suffix(".values().forEach"))?;
-        let entries = self.scope.value(&format!("{name}.entries"))?;
-        let flavors = entries.split(' ').map(|entry| {
-            let property = |key| {
-                self.scope.value(&format!("{name}.{entry}.{key}")).filter(|value| value != "null")
-            };
-            let enum_dimension =
-                self.scope.definition(&format!("{name}.{entry}.dimension")).map(simple_name);
-            Flavor {
-                name: entry.to_owned(),
-                dimension: property("dimension").or(enum_dimension.map(str::to_owned)),
-                application_id_suffix: property("applicationIdSuffix"),
-                application_id: property("applicationId"),
-                id_unknown: false,
-            }
-        });
-        Some(flavors.collect())
-    }
-
-    fn build_types(&mut self) -> Vec<BuildType> {
-        let implicit = |name: &str| {
-            let debuggable = Some(name == "debug");
-            (
-                name.to_owned(),
-                BuildType {
-                    name: name.to_owned(),
-                    debuggable,
-                    implicit: true,
-                    ..BuildType::default()
-                },
-            )
-        };
-        let mut kinds = IndexMap::from(["debug", "release"].map(implicit));
-        let (named, loops) = self.elements("buildTypes");
-        self.unknowns.extend(
-            loops.iter().map(|line| format!("more build types are made by code: {}", line.head)),
-        );
-        for (name, block) in named {
-            let base = block.body.iter().find_map(|line| line.value_of("initWith"));
-            let base = base
-                .map(|expression| strings(expression).next().unwrap_or(simple_name(expression)));
-            let mut kind = base
-                .and_then(|base| kinds.get(base))
-                .or(kinds.get(&name))
-                .cloned()
-                .unwrap_or_default();
-            kind.init_with = base.map(str::to_owned).or(kind.init_with);
-            (kind.name, kind.implicit) = (name.clone(), false);
-            self.setting(&name, block, "applicationIdSuffix")
-                .assign(&mut kind.application_id_suffix, &mut kind.id_unknown);
-            kind.debuggable = self.setting(&name, block, "debuggable").flag(kind.debuggable);
-            kind.profileable = self.setting(&name, block, "profileable").flag(kind.profileable);
-            let minify = self.setting(&name, block, "minifyEnabled");
-            kind.minify = minify.flag(kind.minify);
-            if !matches!(minify, Setting::Unset) {
-                kind.minify_unknown = kind.minify.is_none();
-                kind.minified_by = (kind.minify == Some(true)).then(|| name.clone());
-            }
-            kinds.insert(name, kind);
-        }
-        if self.module.applies("androidx.baselineprofile") {
-            self.unknowns.insert("the baseline profile plugin adds build types, such as benchmarkRelease, that are in no script".to_owned());
-        }
-        if !self.module.blocks("variantFilter").is_empty() || self.module.mentions("beforeVariants")
-        {
-            self.unknowns.insert("a variant filter may switch some variants off".to_owned());
-        }
-        kinds.into_values().collect()
-    }
-
-    /// One flavour of each dimension, in every way.
-    fn combinations<'f>(&mut self, flavors: &'f [Flavor]) -> Vec<Vec<&'f Flavor>> {
-        let lines = self
-            .module
-            .statements()
-            .filter(|line| line.head.to_lowercase().contains("flavordimension"));
-        let declared: Vec<&str> = lines.flat_map(|line| strings(&line.head)).collect();
-        let mut dimensions: IndexMap<Option<&str>, Vec<&Flavor>> = IndexMap::new();
-        for flavor in flavors {
-            let only = declared.first().copied().filter(|_| declared.len() == 1);
-            dimensions.entry(flavor.dimension.as_deref().or(only)).or_default().push(flavor);
-        }
-        let position = |name: &Option<&str>| declared.iter().position(|each| Some(*each) == *name);
-        if dimensions.len() > 1 && dimensions.keys().any(|name| position(name).is_none()) {
-            self.unknowns.insert(
-                "the order of flavorDimensions is computed, so variant names may differ".to_owned(),
-            );
-        }
-        dimensions.sort_by_cached_key(|name, _| position(name));
-        let mut combinations = vec![Vec::new()];
-        for choices in dimensions.values() {
-            let longer = combinations
-                .iter()
-                .flat_map(|start| choices.iter().map(|choice| [&start[..], &[*choice]].concat()));
-            combinations = longer.take(MOST_COMBINATIONS).collect();
-        }
-        if combinations.len() == MOST_COMBINATIONS {
-            self.unknowns.insert(format!(
-                "only the first {MOST_COMBINATIONS} flavour combinations are listed"
-            ));
-        }
-        combinations
-    }
-}
-
-fn variant(module: &Module, defaults: &Flavor, flavors: &[&Flavor], kind: &BuildType) -> Variant {
-    let camel = |start: String, next: &str| {
-        if start.is_empty() { next.to_owned() } else { start + &capitalized(next) }
-    };
+pub(super) fn variant(
+    module: &Module,
+    defaults: &Flavor,
+    flavors: &[&Flavor],
+    kind: &BuildType,
+) -> Variant {
     let flavor = flavors.iter().map(|flavor| &*flavor.name).fold(String::new(), camel);
     let name = camel(flavor.clone(), &kind.name);
     let base = flavors.iter().chain([&defaults]).find_map(|flavor| flavor.application_id.clone());
@@ -394,8 +105,15 @@ fn variant(module: &Module, defaults: &Flavor, flavors: &[&Flavor], kind: &Build
         },
         minified,
         minified_by: kind.minified_by.clone(),
-        mapping: (minified != Some(false))
-            .then(|| join(module.directory, &format!("build/outputs/mapping/{name}/mapping.txt"))),
+        mapping: (minified != Some(false)).then(|| join(module.directory, &mapping_file(&name))),
         name,
     }
+}
+
+fn camel(start: String, next: &str) -> String {
+    if start.is_empty() { next.to_owned() } else { start + &capitalized(next) }
+}
+
+fn mapping_file(variant: &str) -> String {
+    format!("build/outputs/mapping/{variant}/mapping.txt")
 }

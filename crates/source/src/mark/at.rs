@@ -61,9 +61,8 @@ impl<'c> Planner<'c> {
                         what: format!("line {line}"),
                         marker: String::new(),
                     };
-                    let reason = self
-                        .obstacle(&spot, &syntax)
-                        .unwrap_or("no function holds this line".to_owned());
+                    let reason =
+                        self.obstacle(&spot).unwrap_or("no function holds this line".to_owned());
                     plan.proposals.push(self.refusing(spot, reason));
                     continue;
                 };

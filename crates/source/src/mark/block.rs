@@ -15,9 +15,19 @@ use crate::syntax::{
 pub enum Refusal {
     #[error("it has no block body")]
     NoBlock,
-    #[error("code follows the opening brace on its line")]
+    #[error("it has no block body; --at on this line marks its expression")]
+    Expression,
+    #[error(
+        "it is a composable with an expression body, and Compose allows no try around it; give it a block body, then mark it again"
+    )]
+    ComposableExpression,
+    #[error("the end of its expression is unclear; give it a block body, then mark it again")]
+    UnclearEnd,
+    #[error("code follows the opening brace on its line; break the line there, then mark it again")]
     CodeAfterOpening,
-    #[error("code precedes the closing brace on its line")]
+    #[error(
+        "code precedes the closing brace on its line; break the line there, then mark it again"
+    )]
     CodeBeforeClosing,
     #[error("code follows the call that must come first, on its line")]
     CodeAfterPreamble,
@@ -35,7 +45,7 @@ pub enum Refusal {
     PackageHidden,
 }
 
-/// Lines to insert at two line starts.
+/// Text to insert at two offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Insertion {
     pub begin: (usize, String),
@@ -45,6 +55,9 @@ pub struct Insertion {
 }
 
 pub fn insertion(syntax: &Syntax, function: &Function, marker: &str) -> Result<Insertion, Refusal> {
+    if function.expression().is_some() {
+        return Err(Refusal::Expression);
+    }
     let block = function.block().ok_or(Refusal::NoBlock)?;
     let guarded = function.kind != FunctionKind::Lambda
         && !syntax.has_annotation(function.node, "Composable");
@@ -81,13 +94,13 @@ pub fn insertion(syntax: &Syntax, function: &Function, marker: &str) -> Result<I
     let already = text[begin..]
         .lines()
         .next()
-        .filter(|line| is_removable(line))
+        .filter(|line| line.contains(TAG) && is_removable(line))
         .and_then(|line| line.split('"').nth(1))
         .map(str::to_owned);
     Ok(Insertion { begin: (begin, opening), end: (end, line(end, &closing)), already })
 }
 
-fn check_meaning(syntax: &Syntax, function: &Function, guarded: bool) -> Result<(), Refusal> {
+pub fn check_meaning(syntax: &Syntax, function: &Function, guarded: bool) -> Result<(), Refusal> {
     let has = |keyword| syntax.has_modifier(function.node, keyword);
     // A type alias can hide a function type, so only types that are plainly values pass.
     let takes_lambda = || {
@@ -229,7 +242,7 @@ mod tests {
     #[test]
     fn unsafe_bodies_are_refused() {
         let cases = [
-            ("fun f() = run {\n g()\n}", Refusal::NoBlock),
+            ("fun f() = run {\n g()\n}", Refusal::Expression),
             ("fun f() { g()\n}", Refusal::CodeAfterOpening),
             ("fun f() { /* a\n b */\n}", Refusal::CodeAfterOpening),
             ("fun f() {\n g() }", Refusal::CodeBeforeClosing),

@@ -2,6 +2,7 @@
 
 mod at;
 mod block;
+mod expression;
 mod pools;
 mod remove;
 mod startup;
@@ -142,10 +143,13 @@ impl<'c> Planner<'c> {
     }
 
     fn marking(&self, spot: Spot<'c>, syntax: &Syntax, function: &Function) -> Proposal<'c> {
-        let insertion = match self.obstacle(&spot, syntax) {
-            Some(reason) => Err(reason),
-            None => block::insertion(syntax, function, &spot.marker)
-                .map_err(|refusal| refusal.to_string()),
+        if let Some(reason) = self.obstacle(&spot) {
+            return self.refusing(spot, reason);
+        }
+        // Only a function that was asked for by its line has existing lines changed.
+        let insertion = match function.expression().filter(|_| spot.kind == Kind::Function) {
+            Some(body) => expression::insertion(syntax, function, body, &spot.marker),
+            None => block::insertion(syntax, function, &spot.marker),
         };
         match insertion {
             Ok(insertion) => {
@@ -153,7 +157,7 @@ impl<'c> Planner<'c> {
                 proposal.marker = insertion.already.clone().unwrap_or(proposal.marker);
                 Proposal { applicable: true, insertion: Some(insertion), ..proposal }
             }
-            Err(reason) => self.refusing(spot, reason),
+            Err(refusal) => self.refusing(spot, refusal.to_string()),
         }
     }
 
@@ -175,7 +179,7 @@ impl<'c> Planner<'c> {
     }
 
     /// What forbids this marker anywhere in the file.
-    fn obstacle(&self, spot: &Spot, syntax: &Syntax) -> Option<String> {
+    fn obstacle(&self, spot: &Spot) -> Option<String> {
         let file = spot.file;
         let shared_set =
             file.source_set().filter(|set| set.ends_with("Main") && *set != "androidMain");
@@ -185,10 +189,8 @@ impl<'c> Planner<'c> {
             Some(format!("{set} is also compiled for platforms without android.os.Trace"))
         } else if self.gradle.module_of(file).is_some_and(|module| module.is_plain_jvm()) {
             Some("its module is built without the Android SDK; mark its caller".to_owned())
-        } else if let Some(problem) = file.read_problem() {
+        } else if let Some(problem) = file.read_problem().or_else(|| file.parse_problem()) {
             Some(format!("the file is left alone because {problem}"))
-        } else if let Some(line) = syntax.first_error() {
-            Some(format!("the file is left alone because it does not parse at line {line}"))
         } else if spot.marker.encode_utf16().count() > LONGEST_MARKER {
             Some(format!(
                 "the marker is longer than {LONGEST_MARKER} characters; shorten instrumentation.temp_prefix"

@@ -69,7 +69,7 @@ impl Scan<'_> {
     pub fn starter_config(&self, temp_prefix: &str) -> String {
         let benchmark = self.benchmark();
         let sections = [
-            self.project_section(),
+            self.project_section(benchmark.map(|(found, _)| &*found.tasks[0])),
             scenario_section(benchmark),
             runner_section(benchmark),
             self.instrumentation_section(temp_prefix),
@@ -90,8 +90,20 @@ impl Scan<'_> {
         })
     }
 
-    fn project_section(&self) -> Vec<String> {
-        let variant = self.variants.first();
+    /// The variant that a benchmark's task installs, else the best to measure.
+    fn measured_variant(&self, task: Option<&str>) -> Option<Variant> {
+        let installs = |variant: &Variant| {
+            let name = format!(":connected{}AndroidTest", crate::capitalized(&variant.name));
+            task.is_some_and(|task| task.ends_with(&name))
+        };
+        let candidates = self.variants.iter().filter(|variant| !variant.debuggable);
+        let derived = candidates.clone().map(Variant::for_baseline_profile_plugin);
+        candidates.cloned().chain(derived).find(installs).or_else(|| self.variants.first().cloned())
+    }
+
+    fn project_section(&self, task: Option<&str>) -> Vec<String> {
+        let variant = self.measured_variant(task);
+        let variant = variant.as_ref();
         let id = variant.and_then(|variant| variant.application_id.as_deref());
         let package = id.unwrap_or("com.example.app");
         let process = self

@@ -42,6 +42,12 @@ impl<'t> Function<'t> {
         child(block, "{").map(|_| block)
     }
 
+    /// Kotlin's `= expression` in place of a block.
+    pub fn expression(&self) -> Option<Node<'t>> {
+        let body = child(self.node, "function_body")?;
+        child(body, "=").and(parts(body).next())
+    }
+
     pub fn holds_line(&self, line: u32) -> bool {
         (line_of(self.node)..=self.node.end_position().row as u32 + 1).contains(&line)
     }

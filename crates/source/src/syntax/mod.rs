@@ -5,7 +5,7 @@ mod declarations;
 mod masks;
 mod strings;
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
@@ -39,7 +39,11 @@ pub struct Syntax<'a> {
 
 impl<'a> Syntax<'a> {
     pub fn of(file: &'a File) -> Option<Self> {
-        Self::parse(file.text(), Language::of(file))
+        let syntax = Self::parse(file.text(), Language::of(file));
+        if let Some(line) = syntax.as_ref().map_or(Some(1), Self::first_error) {
+            file.unparsed_line.get_or_init(|| line);
+        }
+        syntax
     }
 
     pub fn parse(text: &'a str, language: Language) -> Option<Self> {
@@ -79,11 +83,12 @@ impl<'a> Syntax<'a> {
         self.nodes().find(|node| node.is_error() || node.is_missing()).map(line_of)
     }
 
-    /// Whether the byte is part of a string or a block comment.
-    pub fn is_quoted(&self, at: usize) -> bool {
-        let innermost = self.tree.root_node().descendant_for_byte_range(at, at + 1);
+    /// Whether the bytes lie inside a string or a block comment that is longer than they are.
+    pub fn is_quoted(&self, bytes: Range<usize>) -> bool {
+        let innermost = self.tree.root_node().descendant_for_byte_range(bytes.start, bytes.end);
         innermost.into_iter().flat_map(ancestors).any(|node| {
             matches!(node.kind(), "string_literal" | "multiline_comment" | "block_comment")
+                && self.text_of(node).trim().len() > bytes.len()
         })
     }
 

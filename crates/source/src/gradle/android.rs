@@ -1,0 +1,319 @@
+//! Reads flavours and build types from a module's `android { }` blocks.
+
+use std::sync::LazyLock;
+
+use indexmap::{IndexMap, IndexSet};
+use regex::Regex;
+
+use super::script::{Statement, invocation, strings, unquoted};
+use super::values::Scope;
+use super::variants::{BuildType, Flavor, Variants, variant};
+use super::{Gradle, Module};
+use crate::syntax::{is_word, simple_name};
+
+const MOST_COMBINATIONS: usize = 500;
+/// What a variant's row depends on.
+const SETTINGS: [&str; 4] = ["applicationId", "applicationIdSuffix", "debuggable", "minifyEnabled"];
+
+enum Setting {
+    Unset,
+    Known(String),
+    Unknown,
+}
+
+impl Setting {
+    /// Applies a part of the application id, which may be `null`.
+    fn assign(self, field: &mut Option<String>, unknown: &mut bool) {
+        match self {
+            Self::Unset => {}
+            Self::Known(value) => {
+                *field = Some(value).filter(|value| value != "null" && !value.is_empty())
+            }
+            Self::Unknown => (*field, *unknown) = (None, true),
+        }
+    }
+
+    fn flag(&self, inherited: Option<bool>) -> Option<bool> {
+        match self {
+            Self::Unset => inherited,
+            Self::Known(value) => Some(value == "true"),
+            Self::Unknown => None,
+        }
+    }
+}
+
+struct Reader<'a> {
+    module: &'a Module<'a>,
+    scope: Scope<'a>,
+    unknowns: IndexSet<String>,
+}
+
+impl Gradle<'_> {
+    pub fn variants(&self, module: &Module) -> Variants {
+        let mut reader = Reader { module, scope: self.scope(module), unknowns: IndexSet::new() };
+        let mut defaults = Flavor::default();
+        for block in module.blocks("defaultConfig") {
+            reader.fill_flavor(&mut defaults, "defaultConfig", block);
+        }
+        for line in
+            module.statements().filter(|line| line.head.contains("defaultConfig.applicationId"))
+        {
+            reader.fill_flavor(
+                &mut defaults,
+                "defaultConfig",
+                &Statement { head: String::new(), body: vec![line.clone()] },
+            );
+        }
+        if defaults.application_id.is_none() && !defaults.id_unknown {
+            defaults.application_id = self.namespace(module);
+        }
+        let (flavors, build_types) = (reader.flavors(), reader.build_types());
+        let mut variants = Vec::new();
+        for combination in reader.combinations(&flavors) {
+            variants.extend(
+                build_types.iter().map(|kind| variant(module, &defaults, &combination, kind)),
+            );
+        }
+        variants.sort_by_cached_key(|variant| {
+            let rank = ["benchmark", "benchmarkRelease", "release"]
+                .iter()
+                .position(|name| *name == variant.build_type);
+            (rank.unwrap_or(usize::MAX), variant.debuggable, variant.name.clone())
+        });
+
+        Variants {
+            application_id: defaults.application_id,
+            flavors,
+            build_types,
+            variants,
+            unknowns: reader.unknowns,
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn setting(&mut self, owner: &str, block: &Statement, key: &str) -> Setting {
+        let conditional =
+            block.body.iter().filter(|line| line.is_conditional()).flat_map(Statement::descendants);
+        if conditional.into_iter().any(|line| line.value_of(key).is_some()) {
+            self.unknowns.insert(format!("{key} of {owner} is set under a condition"));
+            return Setting::Unknown;
+        }
+        let mut nested = block.body.iter().flat_map(|line| &line.body);
+        if nested.any(|line| line.value_of(key).is_some()) {
+            self.unknowns.insert(format!("{key} of {owner} may be changed by code"));
+        }
+        let Some(expression) = block.body.iter().rev().find_map(|line| line.value_of(key)) else {
+            return Setting::Unset;
+        };
+        self.scope.value(expression).map(Setting::Known).unwrap_or_else(|| {
+            self.unknowns.insert(format!(
+                "{key} of {owner} is computed: {}",
+                echolot_text::inert::cut(expression, 80)
+            ));
+            Setting::Unknown
+        })
+    }
+
+    /// The name that a statement inside `buildTypes { }` or `productFlavors { }` configures.
+    fn element_name(&self, statement: &Statement) -> Option<String> {
+        static DELEGATED: LazyLock<Regex> =
+            crate::pattern!(r"^val ([0-9A-Za-z_]+) by (?:creating|getting|registering)");
+        if let Some(found) = DELEGATED.captures(&statement.head) {
+            return Some(found[1].to_owned());
+        }
+        static ASSIGNED: LazyLock<Regex> = crate::pattern!(r"^(?:val|def) [^=]+= *(.+\(.*)");
+        let assigned = ASSIGNED.captures(&statement.head).and_then(|found| found.get(1));
+        let head = assigned.map_or(&*statement.head, |call| call.as_str());
+        let head = head.trim_end_matches(".apply").trim_end_matches(".configure");
+        let (name, arguments) = invocation(head);
+        match (simple_name(name), arguments.first()) {
+            ("create" | "register" | "getByName" | "named" | "maybeCreate", Some(name)) => {
+                self.scope.value(name)
+            }
+            ("all" | "configureEach" | "forEach" | "each" | "else", _) | (_, Some(_)) => None,
+            _ => Some(unquoted(name).unwrap_or(name))
+                .filter(|name| !name.is_empty() && name.chars().all(is_word))
+                .map(str::to_owned),
+        }
+    }
+
+    /// The named blocks of a container; other code in it that bears on variants is returned apart.
+    fn elements(&mut self, container: &str) -> (Vec<(String, &'a Statement)>, Vec<&'a Statement>) {
+        let (mut named, mut others) = (Vec::new(), Vec::new());
+        for statement in self.module.blocks(container).into_iter().flat_map(|block| &block.body) {
+            let matters = |line: &&Statement| {
+                ["create(", "register("].iter().any(|call| line.head.contains(call))
+                    || SETTINGS.iter().any(|key| line.value_of(key).is_some())
+            };
+            match self.element_name(statement) {
+                Some(name) => named.push((name, statement)),
+                None if matters(&statement) || statement.descendants().iter().any(matters) => {
+                    others.push(statement)
+                }
+                None => {}
+            }
+        }
+        let prefix = format!("{container}.");
+        let direct = self
+            .module
+            .statements()
+            .filter(|line| line.head.contains(&prefix) && !line.body.is_empty());
+        let is_known = |name: &str| {
+            matches!(name, "debug" | "release") || named.iter().any(|(known, _)| known == name)
+        };
+        let direct: Vec<_> = direct
+            .filter_map(|line| {
+                let head = line.head.split_once(&prefix)?.1.to_owned();
+                let name = self.element_name(&Statement { head, body: Vec::new() })?;
+                // `productFlavors.map { }` is a method of the container, not an element.
+                (line.head.ends_with(')') || is_known(&name)).then_some((name, line))
+            })
+            .collect();
+        named.extend(direct);
+        (named, others)
+    }
+
+    fn fill_flavor(&mut self, flavor: &mut Flavor, owner: &str, block: &Statement) {
+        self.setting(owner, block, "applicationId")
+            .assign(&mut flavor.application_id, &mut flavor.id_unknown);
+        self.setting(owner, block, "applicationIdSuffix")
+            .assign(&mut flavor.application_id_suffix, &mut flavor.id_unknown);
+        if let Setting::Known(dimension) = self.setting(owner, block, "dimension") {
+            flavor.dimension = Some(dimension);
+        }
+    }
+
+    fn flavors(&mut self) -> Vec<Flavor> {
+        let (named, loops) = self.elements("productFlavors");
+        let mut flavors = IndexMap::new();
+        for statement in loops {
+            match self.enum_flavors(&statement.head) {
+                Some(found) => {
+                    flavors.extend(found.into_iter().map(|flavor| (flavor.name.clone(), flavor)))
+                }
+                None => {
+                    let head = &statement.head;
+                    self.unknowns.insert(format!("flavours are made or changed by code: {head}"));
+                }
+            }
+        }
+        for (name, block) in named {
+            let flavor = flavors
+                .entry(name.clone())
+                .or_insert_with(|| Flavor { name: name.clone(), ..Flavor::default() });
+            self.fill_flavor(flavor, &name, block);
+        }
+        flavors.into_values().collect()
+    }
+
+    /// One flavour per entry of an enum whose properties are named like a flavour's.
+    fn enum_flavors(&self, head: &str) -> Option<Vec<Flavor>> {
+        let name = head
+            .strip_suffix(".entries.forEach")
+            .or_else(|| head.strip_suffix(".values().forEach"))?;
+        let entries = self.scope.value(&format!("{name}.entries"))?;
+        let flavors = entries.split(' ').map(|entry| {
+            let property = |key| {
+                self.scope.value(&format!("{name}.{entry}.{key}")).filter(|value| value != "null")
+            };
+            let enum_dimension =
+                self.scope.definition(&format!("{name}.{entry}.dimension")).map(simple_name);
+            Flavor {
+                name: entry.to_owned(),
+                dimension: property("dimension").or(enum_dimension.map(str::to_owned)),
+                application_id_suffix: property("applicationIdSuffix"),
+                application_id: property("applicationId"),
+                id_unknown: false,
+            }
+        });
+        Some(flavors.collect())
+    }
+
+    fn build_types(&mut self) -> Vec<BuildType> {
+        let implicit = |name: &str| {
+            let debuggable = Some(name == "debug");
+            (
+                name.to_owned(),
+                BuildType {
+                    name: name.to_owned(),
+                    debuggable,
+                    implicit: true,
+                    ..BuildType::default()
+                },
+            )
+        };
+        let mut kinds = IndexMap::from(["debug", "release"].map(implicit));
+        let (named, loops) = self.elements("buildTypes");
+        self.unknowns.extend(
+            loops
+                .iter()
+                .map(|line| format!("build types are made or changed by code: {}", line.head)),
+        );
+        for (name, block) in named {
+            let base = block.body.iter().find_map(|line| line.value_of("initWith"));
+            let base = base
+                .map(|expression| strings(expression).next().unwrap_or(simple_name(expression)));
+            let mut kind = base
+                .and_then(|base| kinds.get(base))
+                .or(kinds.get(&name))
+                .cloned()
+                .unwrap_or_default();
+            kind.init_with = base.map(str::to_owned).or(kind.init_with);
+            (kind.name, kind.implicit) = (name.clone(), false);
+            self.setting(&name, block, "applicationIdSuffix")
+                .assign(&mut kind.application_id_suffix, &mut kind.id_unknown);
+            kind.debuggable = self.setting(&name, block, "debuggable").flag(kind.debuggable);
+            kind.profileable = self.setting(&name, block, "profileable").flag(kind.profileable);
+            let minify = self.setting(&name, block, "minifyEnabled");
+            kind.minify = minify.flag(kind.minify);
+            if !matches!(minify, Setting::Unset) {
+                kind.minify_unknown = kind.minify.is_none();
+                kind.minified_by = (kind.minify == Some(true)).then(|| name.clone());
+            }
+            kinds.insert(name, kind);
+        }
+        if self.module.applies("androidx.baselineprofile") {
+            self.unknowns.insert("the baseline profile plugin adds build types, such as benchmarkRelease, that are in no script".to_owned());
+        }
+        if !self.module.blocks("variantFilter").is_empty() || self.module.mentions("beforeVariants")
+        {
+            self.unknowns.insert("a variant filter may switch some variants off".to_owned());
+        }
+        kinds.into_values().collect()
+    }
+
+    /// One flavour of each dimension, in every way.
+    fn combinations<'f>(&mut self, flavors: &'f [Flavor]) -> Vec<Vec<&'f Flavor>> {
+        let lines = self
+            .module
+            .statements()
+            .filter(|line| line.head.to_lowercase().contains("flavordimension"));
+        let declared: Vec<&str> = lines.flat_map(|line| strings(&line.head)).collect();
+        let mut dimensions: IndexMap<Option<&str>, Vec<&Flavor>> = IndexMap::new();
+        for flavor in flavors {
+            let only = declared.first().copied().filter(|_| declared.len() == 1);
+            dimensions.entry(flavor.dimension.as_deref().or(only)).or_default().push(flavor);
+        }
+        let position = |name: &Option<&str>| declared.iter().position(|each| Some(*each) == *name);
+        if dimensions.len() > 1 && dimensions.keys().any(|name| position(name).is_none()) {
+            self.unknowns.insert(
+                "the order of flavorDimensions is computed, so variant names may differ".to_owned(),
+            );
+        }
+        dimensions.sort_by_cached_key(|name, _| position(name));
+        let mut combinations = vec![Vec::new()];
+        for choices in dimensions.values() {
+            let longer = combinations
+                .iter()
+                .flat_map(|start| choices.iter().map(|choice| [&start[..], &[*choice]].concat()));
+            combinations = longer.take(MOST_COMBINATIONS).collect();
+        }
+        if combinations.len() == MOST_COMBINATIONS {
+            self.unknowns.insert(format!(
+                "only the first {MOST_COMBINATIONS} flavour combinations are listed"
+            ));
+        }
+        combinations
+    }
+}
