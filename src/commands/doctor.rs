@@ -67,23 +67,10 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     };
     let examination = Examination::of(project.root(), &machine);
     let outcome = examination.record(call);
-    let mut lines = vec![environment(), format!("layer: {}", examination.layer.line())];
+    let mut lines = examination.heading();
     lines.extend(layer_details(&examination.layer));
-    if let Some(codex) = &examination.codex {
-        lines.push(format!("codex: {}", codex.line()));
-        lines.extend(
-            codex
-                .imported
-                .iter()
-                .map(|copy| format!("  {copy} is a copy from /import, which nothing updates")),
-        );
-        if !codex.imported.is_empty() {
-            lines.push(
-                "  the plugin stays current (see `echolot plugin`); with it you can delete these"
-                    .to_owned(),
-            );
-        }
-    }
+    lines.extend(examination.codex_line());
+    lines.extend(examination.codex.iter().flat_map(imported_copies));
     lines.extend(cursor::outdated_line(&machine).map(|line| format!("cursor: {line}")));
     lines.extend([format!("config: {config}"), examination.tally()]);
     lines.extend(examination.checks.iter().map(Check::line));
@@ -99,8 +86,8 @@ pub fn examine_quietly(
 ) -> Result<SelfCheck, Failure> {
     let examination = Examination::of(root, machine);
     let outcome = examination.record(call);
-    let mut lines = vec![environment(), format!("layer: {}", examination.layer.line())];
-    lines.extend(examination.codex.as_ref().map(|codex| format!("codex: {}", codex.line())));
+    let mut lines = examination.heading();
+    lines.extend(examination.codex_line());
     lines.push(examination.tally());
     lines.extend(examination.checks.iter().filter(|check| check.has_failed()).map(Check::line));
     print(&lines).map(|()| outcome)
@@ -124,6 +111,14 @@ impl Examination {
             Err(_) => (false, vec![Check::of("self-check", Err("it crashed".to_owned()))]),
         };
         Self { layer: Layer::of(root), codex: Codex::of(root, machine), checks, ran }
+    }
+
+    fn heading(&self) -> Vec<String> {
+        vec![format!("echolot {VERSION} on {OS} {ARCH}"), format!("layer: {}", self.layer.line())]
+    }
+
+    fn codex_line(&self) -> Option<String> {
+        self.codex.as_ref().map(|codex| format!("codex: {}", codex.line()))
     }
 
     fn names(&self, wanted: fn(&Check) -> bool) -> Vec<&'static str> {
@@ -183,8 +178,11 @@ impl Check {
     }
 }
 
-fn environment() -> String {
-    format!("echolot {VERSION} on {OS} {ARCH}")
+fn imported_copies(codex: &Codex) -> Vec<String> {
+    let copy = |path| format!("  {path} is a copy from /import, which nothing updates");
+    let advice = "  the plugin stays current (see `echolot plugin`); with it you can delete these";
+    let advice = (!codex.imported.is_empty()).then(|| advice.to_owned());
+    codex.imported.iter().map(copy).chain(advice).collect()
 }
 
 fn layer_details(layer: &Layer) -> Vec<String> {

@@ -66,6 +66,11 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
             None => fail(&no_such_hunt(wanted), call),
         }
     } else if !question.trim().is_empty() {
+        if args.done.is_some() {
+            terminal::warn(
+                "the loose words open a new investigation, and --done is ignored; a conclusion goes in quotes",
+            );
+        }
         open(&args, question.trim(), &project, call)
     } else if let Some(conclusion) = &args.done {
         conclude(conclusion, &situation(), call)

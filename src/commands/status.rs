@@ -15,7 +15,7 @@ use echolot_project::run_log::SelfCheck;
 use echolot_project::stamp::Stamp;
 use echolot_project::{Config, Project, traces};
 use echolot_report::TrustVerdict;
-use echolot_text::inert;
+use echolot_text::{counted, inert};
 
 use self::situation::Next;
 pub use self::situation::Situation;
@@ -62,11 +62,6 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
 /// One line, whatever `text` holds: a question must not be able to forge the `next` line.
 pub fn labelled(label: &str, text: &str) -> String {
     format!("{label:<8} {}", inert::line(text))
-}
-
-/// `1 trace`, `2 traces`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn ago(stamp: Option<Stamp>) -> String {

@@ -59,6 +59,7 @@ fn the_recap_flags_drift_and_leftovers_and_a_conclusion_is_final() {
     );
     sandbox.run(["hunt", "--done", "another"]).exits(1);
     assert_eq!(sandbox.json(RECORD)["conclusion"], "a lock");
+    assert!(sandbox.run(["hunt", "--done", "a", "lock"]).stderr.contains("--done is ignored"));
 }
 
 #[test]

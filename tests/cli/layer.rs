@@ -229,3 +229,11 @@ fn the_cursor_plugin_replaces_only_its_own_copy() {
     assert_eq!(files(&dir), files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("plugins/echolot")));
     assert_eq!(echolot_project::entries(dir.parent().unwrap()), [dir]);
 }
+
+#[test]
+fn a_directory_in_a_files_place_is_named_and_asks_for_no_further_init() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.path(HUNTER)).unwrap();
+    assert!(init(&sandbox, &[]).exits(0).stdout.contains("perf-hunter.md: is not a file"));
+    assert_eq!(next(&sandbox), "setup");
+}

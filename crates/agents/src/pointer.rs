@@ -40,6 +40,8 @@ pub(crate) fn edit(host: Host, file: &[u8]) -> Edit {
         return if lost_only_its_end { Edit::Replace(ours.into_bytes()) } else { Edit::NoClosing };
     };
     let end = start + length + CLOSING.len();
+    // The team's text may lie between a marker that lost its end and a section pasted later.
+    let start = memmem::rfind(&file[..end], OPENING.as_bytes()).unwrap_or(start);
     let section = section(host);
     if String::from_utf8_lossy(&file[start..end]).replace("\r\n", "\n") == section {
         return Edit::Current;
@@ -88,5 +90,12 @@ mod tests {
             Edit::Replace(ours.clone().into())
         );
         assert_eq!(edit(Host::Cursor, ours.replace(CLOSING, "mine").as_bytes()), Edit::NoClosing);
+    }
+
+    #[test]
+    fn text_after_a_stray_opening_marker_is_not_ours() {
+        let file = |section: &str| format!("{OPENING}\nthe team's own\n{section}").into_bytes();
+        let edited = edit(Host::Gemini, &file(&format!("{OPENING}old{CLOSING}")));
+        assert_eq!(edited, Edit::Replace(file(&section(Host::Gemini))));
     }
 }

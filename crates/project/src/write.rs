@@ -13,6 +13,8 @@ const TEMPORARY_PREFIX: &str = ".echolot-tmp-";
 pub enum WriteError {
     #[error("{} is a symlink that leads out of the project or nowhere, so nothing is written through it; replace it with a real file or directory", .link.display())]
     LeavesProject { link: PathBuf },
+    #[error("{} is a file, and a directory is needed there; move it away", .file.display())]
+    InTheWay { file: PathBuf },
     #[error("cannot write {}: {source}", .path.display())]
     Io { path: PathBuf, source: io::Error },
 }
@@ -65,7 +67,12 @@ impl Writer {
         if self.holds(&dir) {
             self.resolve(&dir)?;
         }
-        fs::create_dir_all(&dir).map_err(failed(&dir))
+        fs::create_dir_all(&dir).map_err(|error| {
+            match dir.ancestors().find(|step| step.is_file()) {
+                Some(file) => WriteError::InTheWay { file: file.to_owned() },
+                None => failed(&dir)(error),
+            }
+        })
     }
 
     /// Moves a file or a directory, creating the directories above `to`.
@@ -206,6 +213,15 @@ mod tests {
         assert_eq!(fs::read(dir.path().join("out/a")).unwrap(), b"old");
         #[cfg(unix)]
         assert_eq!(fs::read_dir(dir.path().join("out")).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn a_file_in_a_directorys_place_is_named() {
+        let dir = tempfile::tempdir().unwrap();
+        let writer = Writer::new(dir.path());
+        writer.write("state", "").unwrap();
+        let error = writer.write("state/log/runs", "").unwrap_err();
+        assert!(matches!(error, WriteError::InTheWay { file } if file.ends_with("state")));
     }
 
     #[test]

@@ -5,9 +5,9 @@ use echolot_project::hunt::Hunt;
 use echolot_project::stamp::Stamp;
 use echolot_project::{Config, Project, traces};
 use echolot_source::{Checkout, Leftovers};
-use echolot_text::inert;
+use echolot_text::{counted, inert};
 
-use crate::commands::status::{self, Situation, ago, counted};
+use crate::commands::status::{self, Situation, ago};
 
 const LONGEST_TITLE: usize = 200;
 const LOCAL_TIME: &str = "%Y-%m-%d %H:%M";

@@ -172,13 +172,15 @@ impl Installer<'_> {
 
     /// Empty if the file is missing; `None`, and said so, if it cannot be read.
     fn read(&mut self, path: &str) -> Option<Vec<u8>> {
-        match std::fs::read(self.root.join(path)) {
-            Err(error) if self.root.join(path).exists() => {
-                self.journal.file(Action::Skipped, path, format!("cannot be read: {error}"));
-                None
-            }
-            read => Some(read.unwrap_or_default()),
-        }
+        let file = self.root.join(path);
+        let problem = match file.is_file().then(|| std::fs::read(&file)) {
+            Some(Ok(bytes)) => return Some(bytes),
+            Some(Err(error)) => format!("cannot be read: {error}"),
+            None if file.exists() => "is not a file; move it away, and run init again".to_owned(),
+            None => return Some(Vec::new()),
+        };
+        self.journal.file(Action::Skipped, path, problem);
+        None
     }
 
     fn fail(&mut self, path: &str, error: &WriteError) {

@@ -99,9 +99,11 @@ impl Installer<'_> {
             let key = file.path.trim_start_matches(".claude/").to_owned();
             match &file.role {
                 Role::Text(text) if self.update_text(file, text) => {
-                    drop(hashes.insert(key, manifest::hash(text.as_bytes())))
+                    hashes.insert(key, manifest::hash(text.as_bytes()));
                 }
-                Role::Dropped if self.remove_dropped(&file.path) => drop(hashes.remove(&key)),
+                Role::Dropped if self.remove_dropped(&file.path) => {
+                    hashes.remove(&key);
+                }
                 Role::Text(_) | Role::Dropped => {}
                 Role::Settings(Merge::AlreadyThere) => {
                     self.journal.file(Action::Current, &file.path, "")

@@ -61,8 +61,8 @@ impl Layer {
                 "the plugin is chosen too, so the skills load twice",
             ),
             (
-                is_maintained && self.files.iter().any(|file| file.out_of_reach),
-                "init skips files that git tracks or that a symlink takes out of the project",
+                self.choice.has(Host::Claude) && self.files.iter().any(|file| file.out_of_reach),
+                "init skips files that it cannot read, that git tracks or that a symlink takes out of the project",
             ),
         ];
         notes

@@ -49,8 +49,8 @@ pub struct File {
     /// From the project's root.
     pub path: String,
     pub state: State,
-    /// Behind a symlink that leaves the project, or tracked under a private install. No init can
-    /// mend such a file, so it must not keep asking for one.
+    /// Unreadable, behind a symlink that leaves the project, or tracked under a private install.
+    /// No init can mend such a file, so it must not keep asking for one.
     pub out_of_reach: bool,
     pub(crate) role: Role,
 }
@@ -170,7 +170,9 @@ fn mark_out_of_reach(root: &Path, private: bool, files: &mut [File]) {
     let worth_asking_git = private && files.iter().any(|file| file.state != State::Current);
     let repository = worth_asking_git.then(|| Repository::around(root).ok().flatten()).flatten();
     for file in files.iter_mut().filter(|file| file.state != State::Current) {
-        file.out_of_reach = Writer::new(root).resolve(&file.path).is_err()
+        let cannot_be_read = file.state == State::Missing && root.join(&file.path).exists();
+        file.out_of_reach = cannot_be_read
+            || Writer::new(root).resolve(&file.path).is_err()
             || repository.as_ref().is_some_and(|repository| repository.tracks(&file.path));
     }
 }

@@ -88,6 +88,10 @@ impl Hunts<'_> {
     ) -> Result<Opened, WriteError> {
         let _lock = self.lock()?;
         let mut previous = self.latest();
+        if previous.is_none() && self.latest_path().is_file() {
+            let name = format!("damaged-{}.txt", Stamp::now().local("%Y%m%d-%H%M%S"));
+            self.project.writer().rename(&self.latest_path(), &self.archive_dir().join(name))?;
+        }
         let set_aside = match about {
             Some((_, scenario)) => {
                 self.move_traces(&self.project.traces_dir(), &scenario.name, previous.as_mut())?
@@ -305,5 +309,18 @@ mod tests {
         let archive = dir.path().join(".echolot/hunts/20260102T030405-slow-start.json");
         assert_eq!(read_record(&archive).unwrap().other["extra"], 1);
         assert_eq!(project.hunts().find("SLOW").unwrap().status, Status::Abandoned);
+    }
+
+    #[test]
+    fn a_damaged_record_is_read_as_far_as_it_goes_or_kept() {
+        let dir = tempfile::tempdir().unwrap();
+        let project = Project::at(dir.path());
+        let hunts = project.hunts();
+        project.writer().write(hunts.latest_path(), r#"{"n": 7, "since": 5}"#).unwrap();
+        assert_eq!(hunts.latest().unwrap().n, Some(7));
+        project.writer().write(hunts.latest_path(), r#"{"question": "torn"#).unwrap();
+        hunts.start("slow", None, None).unwrap();
+        let kept = std::fs::read_to_string(&entries(&hunts.archive_dir())[0]).unwrap();
+        assert!(kept.ends_with("torn"));
     }
 }

@@ -20,8 +20,11 @@ pub struct Hunt {
     pub n: Option<u32>,
     #[serde(deserialize_with = "or_default")]
     pub question: String,
+    #[serde(deserialize_with = "or_default")]
     pub since: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     pub scenario: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     pub config_sha: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub confirmed: Confirmed,
@@ -37,14 +40,15 @@ pub struct Hunt {
     pub collects: usize,
     #[serde(deserialize_with = "or_default")]
     pub analyzes: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub reports: Option<usize>,
     /// A fingerprint of each set of traces that was analysed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub rounds: Vec<String>,
     /// Set-aside directories.
     #[serde(deserialize_with = "or_default")]
     pub traces: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
     pub conclusion: Option<String>,
     /// What another release wrote, carried along.
     #[serde(flatten)]
