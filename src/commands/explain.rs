@@ -39,12 +39,12 @@ fn describe(detector: &Detector) -> String {
     )
 }
 
-pub fn needs(detector: &Detector) -> String {
+fn needs(detector: &Detector) -> String {
     detector.needs.iter().map(|data| data.title()).collect::<Vec<_>>().join(", ")
 }
 
 /// As it is written in the config.
-pub fn default(param: &Param) -> String {
+fn default(param: &Param) -> String {
     match param.default() {
         ParamValue::Number(number) => number.to_string(),
         ParamValue::Text(text) => quote(&text),

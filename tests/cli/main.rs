@@ -11,3 +11,8 @@ mod compiled_markers;
 mod mark;
 mod scan;
 mod export;
+mod analyze;
+mod compare;
+mod generated;
+mod pages;
+mod traces;

@@ -93,9 +93,9 @@ fn by_jit(scope: &Scope, jit: Work) -> (Compilation, String) {
         false if has_app_image() => {
             (Compilation::Compiled, "an app image was loaded and the JIT was quiet")
         }
-        false => (Compilation::Unknown, "the JIT's activity does not tell"),
+        false => (Compilation::Unknown, "the trace names no compile filter"),
     };
-    (verdict, format!("{evidence}, and the trace names no compile filter"))
+    (verdict, evidence.to_owned())
 }
 
 #[cfg(test)]

@@ -59,13 +59,30 @@ impl Lanes {
             trace: scope.file.to_owned(),
             window_ms: scope.window.len().as_ms(),
             sections: sections.collect(),
-            main: self.main.finish().map(of_piece).collect(),
-            behind: (self.behind.finish())
-                .map(|piece| Band { who: Some(who(scope, piece.thread)), ..of_piece(piece) })
-                .collect(),
+            main: joined(self.main.finish().map(of_piece)),
+            behind: joined(
+                self.behind
+                    .finish()
+                    .map(|piece| Band { who: Some(who(scope, piece.thread)), ..of_piece(piece) }),
+            ),
             milestones: Vec::new(),
         }
     }
+}
+
+/// Neighbours that read the same become one band.
+fn joined(bands: impl Iterator<Item = Band>) -> Vec<Band> {
+    let mut bands: Vec<Band> = bands.collect();
+    bands.dedup_by(|next, kept| {
+        let reads_the_same =
+            (&next.location, next.kind, &next.who) == (&kept.location, kept.kind, &kept.who);
+        let joins = reads_the_same && next.from_ms <= kept.to_ms;
+        if joins {
+            kept.to_ms = next.to_ms;
+        }
+        joins
+    });
+    bands
 }
 
 impl Lane {
@@ -88,14 +105,7 @@ impl Lane {
             return;
         };
         // As wide as the time that was spent, so that a mostly idle step looks idle.
-        let band = Piece { span: Span::new(span.start, span.start + busy), ..top };
-        let name = |piece: &Piece| (piece.thread, piece.kind, piece.location.map(|s| s.name));
-        match self.bands.last_mut() {
-            Some(last) if last.span.end == band.span.start && name(last) == name(&band) => {
-                last.span.end = band.span.end;
-            }
-            _ => self.bands.push(band),
-        }
+        self.bands.push(Piece { span: Span::new(span.start, span.start + busy), ..top });
     }
 
     fn finish(mut self) -> impl Iterator<Item = Piece> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::rows::Place;
-use super::values::{Fraction, Number, Spreads, values_of};
+use super::values::{Fraction, Number, Spreads, one_line_each, values_of};
 
 pub const NO_SECTION: &str = "(no section)";
 pub const PROCESS_START: &str = "(process start)";
@@ -18,6 +18,7 @@ pub const PROCESS_START: &str = "(process start)";
 pub struct Causes {
     pub window_ms: f64,
     /// Largest first. The first twelve are whole; the rest serve `compare`.
+    #[serde(serialize_with = "one_line_each")]
     pub rows: Vec<Cause>,
     /// Causes too small to be listed.
     pub other_ms: f64,
@@ -232,6 +233,7 @@ pub struct Frames {
     pub p99_ms: f64,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub spread: Spreads,
+    #[serde(serialize_with = "one_line_each")]
     pub worst: Vec<WorstFrame>,
     pub runs: Option<Fraction>,
 }

@@ -46,8 +46,10 @@ pub struct Report {
     pub window: Window,
     pub causes: Option<Causes>,
     /// CPU time off the main thread, by thread family.
+    #[serde(serialize_with = "one_line_each")]
     pub threads: Vec<ThreadFamily>,
     /// The longest sections on the app's own workers, from the window's start on.
+    #[serde(serialize_with = "one_line_each")]
     pub background: Vec<BackgroundWork>,
     pub runtime: Option<Runtime>,
     #[serialize_always]

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::values::{Fraction, Number, Params, Spreads, is_false, null_as_default};
+use super::values::{Fraction, Number, Params, Spreads, is_false, null_as_default, one_line_each};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +24,7 @@ pub struct DetectorResult {
     pub rows: Vec<Row>,
     /// The largest rows that were measured but not reported, for `compare`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(serialize_with = "one_line_each")]
     pub below: Vec<RowBelow>,
     /// No row outside `rows` and `below` is larger. Absent if there is none.
     pub unlisted_max_ms: Option<f64>,

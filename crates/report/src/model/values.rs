@@ -108,6 +108,7 @@ pub struct Spread {
     pub min: f64,
     pub max: f64,
     /// One value per run, in trace order.
+    #[serde(serialize_with = "on_one_line")]
     pub values: Vec<f64>,
     /// From four runs on: the smallest move that this many runs can tell from noise.
     pub resolves_ms: Option<f64>,
@@ -131,6 +132,23 @@ where
     T: Default + Deserialize<'de>,
 {
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// Writes a value without indentation. Agents pay for every line, and most of a report's lines
+/// would otherwise hold one number of a list.
+pub(crate) fn on_one_line<T: Serialize, S: Serializer>(
+    value: &T,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(value).map_err(serde::ser::Error::custom)?.serialize(serializer)
+}
+
+pub(crate) fn one_line_each<T: Serialize, S: Serializer>(
+    items: &[T],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let lines = items.iter().map(serde_json::value::to_raw_value).collect::<Result<Vec<_>, _>>();
+    lines.map_err(serde::ser::Error::custom)?.serialize(serializer)
 }
 
 pub(crate) fn is_false(flag: &bool) -> bool {

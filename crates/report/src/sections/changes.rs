@@ -194,9 +194,8 @@ fn table<'a>(rows: impl Iterator<Item = &'a RowChange>) -> Table {
         side.as_ref().map(text).into()
     };
     let cells = rows.map(|row| {
-        let count = |side: &Option<RowSide>| {
-            side.as_ref().and_then(|s| s.count).map_or("—".to_owned(), |n| n.to_string())
-        };
+        let count =
+            |side: &Option<RowSide>| side.as_ref().and_then(|s| s.count).map(|n| n.to_string());
         let qualifier = row
             .thread
             .as_ref()
@@ -209,7 +208,10 @@ fn table<'a>(rows: impl Iterator<Item = &'a RowChange>) -> Table {
             value(&row.before),
             value(&row.after),
             format!("{bound}{}", signed_cell(row.delta_ms)).into(),
-            format!("{} → {}", count(&row.before), count(&row.after)).into(),
+            count(&row.before)
+                .zip(count(&row.after))
+                .map(|(before, after)| format!("{before} → {after}"))
+                .into(),
             row.change.as_str().into(),
             interval(row.shift),
             row.code.as_ref().map(literal).into(),

@@ -1,0 +1,271 @@
+//! `analyze` and `demo` as a user runs them.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Ran, Sandbox};
+use crate::traces::{CONFIG, PACKAGE, repeats, running};
+
+const REPORT: &str = ".echolot/out/report.json";
+
+fn with_trace(config: Option<&str>, sections: &[(&str, f64)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.pftrace", running(sections).build());
+    if let Some(config) = config {
+        sandbox.write("echolot.yml", config);
+    }
+    sandbox
+}
+
+fn detector<'a>(report: &'a Value, id: &str) -> &'a Value {
+    report["detectors"].as_array().unwrap().iter().find(|detector| detector["id"] == id).unwrap()
+}
+
+#[test]
+fn the_demo_names_the_planted_line_within_fifteen_lines() {
+    let sandbox = Sandbox::new();
+    let said = sandbox.run(["demo"]).exits(0).stdout;
+    let opening = said.split("\n## ").next().unwrap();
+    assert!(opening.trim_end().lines().count() <= 15, "{opening}");
+    insta::assert_snapshot!(opening);
+
+    let store = sandbox.read(".echolot/demo/app/src/main/kotlin/com/example/pantry/RecipeStore.kt");
+    assert!(store.lines().nth(9).unwrap().contains("RecipeIndex.rebuild"));
+    let readme = include_str!("../../README.md");
+    assert!(readme.contains(opening.trim_end()), "the README's sample is not the demo's output");
+}
+
+#[test]
+fn the_report_is_the_same_on_one_thread_and_on_many() {
+    let sandbox = Sandbox::new();
+    sandbox.run(["demo"]).exits(0);
+    let files = |threads: &str| {
+        let mut command = sandbox.command();
+        command.env("RAYON_NUM_THREADS", threads).args([
+            "analyze",
+            ".echolot/demo/slow",
+            "--root",
+            ".echolot/demo",
+        ]);
+        Ran::of(&mut command).exits(0);
+        let stamp = sandbox.json(REPORT)["generated_at"].as_str().unwrap().to_owned();
+        ["json", "md", "html"]
+            .map(|kind| sandbox.read(format!(".echolot/out/report.{kind}")).replace(&stamp, ""))
+    };
+    assert_eq!(files("1"), files("8"));
+}
+
+#[test]
+fn a_bad_file_is_one_error_and_leaves_the_previous_report_whole() {
+    let sandbox = with_trace(None, &[("parse", 20.0)]);
+    sandbox.run(["analyze", "t.pftrace"]).exits(0);
+    let previous = sandbox.read(REPORT);
+    sandbox.write("empty.pftrace", "");
+    sandbox.write("notes.txt", "milk, eggs\n");
+    for name in ["missing.pftrace", "empty.pftrace", "notes.txt", REPORT] {
+        let said = sandbox.run(["analyze", "t.pftrace", name]).exits(2);
+        assert!(said.stderr.starts_with(&format!("error: {name}: ")), "{}", said.stderr);
+        assert_eq!((said.stderr.lines().count(), said.stdout.as_str()), (1, ""));
+        assert_eq!(sandbox.read(REPORT), previous);
+    }
+}
+
+#[test]
+fn a_cut_off_trace_leads_with_its_trust() {
+    let sandbox = Sandbox::new();
+    let mut bytes = running(&[("parse", 20.0)]).build();
+    bytes.extend_from_slice(b"\x0a\x7f\x40");
+    sandbox.write("cut.pftrace", bytes);
+    let said = sandbox.run(["analyze", "cut.pftrace"]).exits(0).stdout;
+    assert!(said.starts_with("> **Trust: partial.**"), "{said}");
+}
+
+#[test]
+fn where_nothing_can_be_written_the_report_is_still_printed() {
+    let sandbox = with_trace(None, &[("parse", 20.0)]);
+    sandbox.write("file", "");
+    let said = sandbox.run(["analyze", "t.pftrace", "-o", "file/out"]).exits(2);
+    assert!(said.stdout.contains("running in `parse`"));
+    assert_eq!(sandbox.run(["analyze", "t.pftrace", "-o", "file"]).exits(2).stdout, "");
+}
+
+#[test]
+fn hostile_names_change_no_table_and_no_terminal() {
+    let hostile = format!("a|b`c\n# d\x1b[2J<b>{}", "x".repeat(3000));
+    let said = with_trace(None, &[(&hostile, 30.0)]).run(["analyze", "t.pftrace"]).exits(0).stdout;
+    assert!(!said.contains('\x1b') && !said.contains("\n# d") && !said.contains(&"x".repeat(400)));
+    let cells = |line: &str| line.replace("\\|", "").matches('|').count();
+    for table in said.split("\n\n").filter(|block| block.starts_with('|')) {
+        assert!(
+            table.lines().all(|line| cells(line) == cells(table.lines().next().unwrap())),
+            "{table}"
+        );
+    }
+}
+
+#[test]
+fn thresholds_layer_from_the_config_to_the_command_line() {
+    let config = format!(
+        "{CONFIG}detectors: {{main_thread_block: {{min_slice_ms: 99}}, io_wait: false}}\n\
+         scenarios: {{a: {{detectors: {{main_thread_block: {{min_slice_ms: 50}}}}}}}}\n"
+    );
+    let sandbox = with_trace(Some(&config), &[("parse", 20.0)]);
+    let analyzed = |flags: &[&str]| {
+        sandbox.run([&["analyze", "t.pftrace"], flags].concat()).exits(0);
+        sandbox.json(".echolot/out/a/report.json")
+    };
+    let plain = analyzed(&[]);
+    assert_eq!(detector(&plain, "main_thread_block")["params_source"], "config+scenario");
+    assert_eq!(plain["summary"]["absent_ids"], json!(["io_wait"]));
+    assert_eq!(plain["summary"]["fired_ids"], json!([]));
+
+    let set = analyzed(&[
+        "--set",
+        "main_thread_block.min_slice_ms=1_0",
+        "--set",
+        "gc_pressure.name_glob=on",
+    ]);
+    assert_eq!(set["summary"]["fired_ids"], json!(["main_thread_block"]));
+    assert_eq!(
+        set["config"]["set"],
+        json!({"main_thread_block": {"min_slice_ms": 10}, "gc_pressure": {"name_glob": "on"}})
+    );
+    assert_eq!(analyzed(&["--defaults"])["summary"]["detectors_run"], 15);
+}
+
+#[test]
+fn a_wrong_parameter_shows_its_line() {
+    let sandbox = with_trace(
+        Some(&format!("{CONFIG}detectors:\n  io_wait:\n    min_ms: 3\n")),
+        &[("a", 1.0)],
+    );
+    let said = sandbox.run(["analyze", "t.pftrace"]).exits(2).stderr;
+    assert!(
+        said.starts_with("config error: echolot.yml, line 4: `io_wait` has no parameter `min_ms`"),
+        "{said}"
+    );
+    assert!(
+        sandbox
+            .run(["analyze", "t.pftrace", "--defaults", "--set", "nonsense"])
+            .exits(2)
+            .stderr
+            .contains("ID.PARAM=VALUE")
+    );
+}
+
+#[test]
+fn with_no_trace_named_the_current_set_is_taken() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(["analyze"]).exits(2).stderr.contains("echolot collect"));
+    repeats(&sandbox, ".echolot/traces", 20.0);
+    repeats(&sandbox, ".echolot/traces/run-20260101-000000", 90.0);
+    for arguments in [&["analyze"][..], &["analyze", ".echolot/traces"]] {
+        sandbox.run(arguments).exits(0);
+        assert_eq!(
+            sandbox.json(REPORT)["window"]["spread"]["duration_ms"]["values"],
+            json!([70.0, 71.0, 72.0, 73.0])
+        );
+    }
+}
+
+#[test]
+fn benchmarks_in_one_directory_are_never_mixed() {
+    let sandbox = Sandbox::new();
+    let names = [
+        "Start_cold[mode=None]_iter000_2026-01-01-09-00-00",
+        "Start_cold[mode=None]_iter000_2026-01-02-10-00-00",
+        "Start_cold[mode=None]_iter002_2026-01-02-10-00-09",
+        "Start_cold[mode=Profile]_iter000_2026-01-02-10-01-00",
+    ];
+    for name in names {
+        sandbox.write(
+            format!("out/benchmark/connected/Pixel/{name}.perfetto-trace"),
+            running(&[("a", 5.0)]).build(),
+        );
+    }
+    sandbox.write("out/benchmark/connected/Pixel/app-benchmarkData.json", "{}");
+    let said = sandbox.run(["analyze", "out"]).exits(2).stderr;
+    assert!(said.contains("--benchmark 'Start_cold[mode=Profile]' (1 trace)"), "{said}");
+
+    let glob = "out/*/*/Pixel/Start_cold[mode=None]_*";
+    for arguments in [&["analyze", "out", "--benchmark", "None"][..], &["analyze", glob]] {
+        assert!(
+            sandbox.run(arguments).exits(0).stderr.contains("left out 1 trace of an earlier run")
+        );
+        assert_eq!(sandbox.json(REPORT)["runs"], 2);
+    }
+}
+
+const FEED: &str = "package com.example.app\nimport androidx.tracing.trace\nclass Feed {\n    fun load() {\n        trace(\"loadFeed\") { read() }\n    }\n    fun read() {\n        synchronized(this) { }\n    }\n}\n";
+const FEED_PATH: &str = "app/src/main/java/com/example/app/Feed.kt";
+
+#[test]
+fn a_platform_slice_is_placed_by_the_apps_section_around_it() {
+    let sandbox = Sandbox::new();
+    let mut t = running(&[("loadFeed", 60.0)]);
+    let main = t.app(1000, PACKAGE).main();
+    t.slice(main, "inflate", 15.0, 50.0);
+    sandbox.write("t.pftrace", t.build());
+    sandbox.write(FEED_PATH, FEED);
+    sandbox.run(["analyze", "t.pftrace"]).exits(0);
+    let rows = sandbox.json(REPORT)["causes"]["rows"].take();
+    let place =
+        |row: usize| ["role", "file", "line"].map(|key| rows[row]["places"][0][key].clone());
+    assert_eq!(place(0), [json!("within"), json!(FEED_PATH), json!(5)]);
+    assert_eq!(place(1), [json!("location"), json!(FEED_PATH), json!(5)]);
+}
+
+#[test]
+fn lock_frames_are_retraced_through_the_mapping() {
+    let lock = "monitor contention with owner w (7) at void a.b.c()(SourceFile:3) waiters=0 \
+                blocking from void a.b.c()(SourceFile:3)";
+    let config = "project: {package: com.example.app, mapping: mapping.txt}\n";
+    let sandbox = with_trace(Some(config), &[(lock, 30.0)]);
+    sandbox.write(FEED_PATH, FEED);
+    assert!(sandbox.run(["analyze", "t.pftrace"]).exits(0).stderr.contains("does not exist yet"));
+    assert_eq!(sandbox.json(REPORT)["config"]["mapping"]["found"], false);
+
+    sandbox.write("mapping.txt", "com.example.app.Feed -> a.b:\n    3:3:void read():8:8 -> c\n");
+    sandbox.run(["analyze", "t.pftrace"]).exits(0);
+    let report = sandbox.json(REPORT);
+    let row = &detector(&report, "monitor_contention")["rows"][0];
+    assert_eq!(row["code"], "owner at Feed.kt:8 · blocked at Feed.kt:8");
+    assert_eq!(
+        (&row["places"][0]["symbol"], &row["places"][0]["retraced"]),
+        (&json!("com.example.app.Feed.read"), &json!(true))
+    );
+}
+
+#[test]
+fn composables_and_sampled_methods_are_placed() {
+    let sandbox = Sandbox::new();
+    let mut t = running(&[("com.example.app.Feed (Feed.kt:4)", 30.0)]);
+    let app = t.app(1000, PACKAGE);
+    let worker = t.thread(app, 1001, "Worker");
+    t.slice(app.main(), "end", 200.0, 1.0);
+    t.run(worker, 20.0, 100.0);
+    t.sample(worker, 50.0, &[("com.example.app.Feed.read", "/base.apk")]);
+    sandbox.write("t.pftrace", t.build());
+    sandbox.write(FEED_PATH, FEED);
+    sandbox.run(["analyze", "t.pftrace"]).exits(0);
+    let report = sandbox.json(REPORT);
+    assert_eq!(detector(&report, "composables")["rows"][0]["code"], "Feed.kt:4");
+    let rows = detector(&report, "uninstrumented_cpu")["rows"].as_array().unwrap();
+    assert_eq!(
+        rows.iter().find(|row| row["location"] == "Worker").unwrap()["code"],
+        "sampled at Feed.kt:7"
+    );
+}
+
+#[test]
+fn a_build_that_is_older_than_the_sources_is_noticed_both_ways() {
+    let sandbox = with_trace(Some(CONFIG), &[("AGENTTMP_gone", 20.0)]);
+    sandbox.write(FEED_PATH, FEED);
+    sandbox.run(["mark", "--at", &format!("{FEED_PATH}:5"), "--apply"]).exits(0);
+    let said = sandbox.run(["analyze", "t.pftrace"]).exits(0).stdout;
+    assert!(said.contains("**Next:** build and install the app"), "{said}");
+    let markers = sandbox.json(REPORT)["markers"].take();
+    assert_eq!(
+        (&markers["unbuilt"]["files"], &markers["removed"]["names"]),
+        (&json!([FEED_PATH]), &json!(["AGENTTMP_gone"]))
+    );
+}

@@ -1,0 +1,73 @@
+//! Files that are made from the code. `ECHOLOT_UPDATE=1 cargo test` rewrites the stale ones.
+
+use std::path::Path;
+
+use echolot_analysis::detectors::{self, Detector};
+
+use crate::sandbox::Sandbox;
+
+#[track_caller]
+pub fn assert_current(relative: &str, fresh: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(relative);
+    if std::env::var_os("ECHOLOT_UPDATE").is_some() {
+        std::fs::write(&path, fresh).unwrap();
+    }
+    let kept = std::fs::read_to_string(&path).unwrap_or_default();
+    assert!(kept == fresh, "{relative} is stale; run `ECHOLOT_UPDATE=1 cargo test`");
+}
+
+#[test]
+fn the_schemas_are_current() {
+    for file in ["config", "report", "comparison"] {
+        let schema = Sandbox::new().run(["schema", file]).exits(0).stdout;
+        assert_current(&format!("docs/schemas/{file}.schema.json"), &schema);
+    }
+}
+
+fn reference(detector: &Detector) -> String {
+    let Detector { id, title, why, method, .. } = detector;
+    let needs: Vec<_> = detector.needs.iter().map(|data| data.title()).collect();
+    let identity = detector.identity.columns().join("`, `");
+    let mut text = format!(
+        "\n## `{id}`: {title}\n\n{why}\n\n{method}\n\nNeeds {}. Rows differ by `{identity}`.\n",
+        needs.join(" and ")
+    );
+    if !detector.params.is_empty() {
+        text += "\n| Parameter | Default | `calibrate` derives it from |\n|---|---|---|\n";
+    }
+    for param in detector.params {
+        let from =
+            param.calibration.map(|c| format!("the {}th largest `{}`", c.rank, c.column.key()));
+        text += &format!(
+            "| `{}` | `{}` | {} |\n",
+            param.name,
+            param.default(),
+            from.unwrap_or_default()
+        );
+    }
+    text
+}
+
+#[test]
+fn the_detector_reference_is_current() {
+    let mut page = "# Detectors\n\n<!-- Generated from the detectors' definitions: ECHOLOT_UPDATE=1 cargo test -->\n\n\
+        Each detector looks for one known kind of problem in the window, and reports at most 20 rows.\n\
+        [Analysing](analysing.md#detectors) explains the rows, and [the config](config.md#detectors) how to\n\
+        change a parameter. `echolot explain` prints the same texts.\n"
+        .to_owned();
+    page.extend(detectors::ALL.map(reference));
+    page += "\n## Recording what they need\n\n| Data | How |\n|---|---|\n";
+    page.extend(
+        echolot_analysis::Data::ALL.map(|data| format!("| {} | {} |\n", data.title(), data.fix())),
+    );
+    assert_current("docs/detectors.md", &page);
+}
+
+#[test]
+fn completions_and_the_manual_know_every_verb() {
+    let sandbox = Sandbox::new();
+    let printed = |arguments: &[&str]| sandbox.run(arguments).exits(0).stdout;
+    assert!(printed(&["completions", "bash"]).contains("--fail-on-regression"));
+    assert!(printed(&["man"]).contains(".SH \"ECHOLOT CALIBRATE\""));
+    assert!(printed(&["explain", "io_wait"]).ends_with("Defaults: min_io_wait_ms: 20\n"));
+}
