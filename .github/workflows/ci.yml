@@ -1,0 +1,37 @@
+name: ci
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo fmt --check
+      - run: cargo clippy --workspace --all-targets --locked -- -D warnings
+      - run: cargo test --locked
+
+  action:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo install --locked --path . && echolot demo
+      - id: gate
+        uses: ./
+        with:
+          before: .echolot/demo/slow
+          after: .echolot/demo/fixed
+          root: .echolot/demo
+      - run: test "$VERDICT" = improved
+        env:
+          VERDICT: ${{ steps.gate.outputs.verdict }}

@@ -1,0 +1,69 @@
+# A tag such as v1.0.0 makes a draft release with an archive and a wheel for each platform.
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-15, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: windows-2025, target: x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          manylinux: "2_28"
+          args: --release --out wheels
+      - name: Try the wheel
+        run: |
+          pip install wheels/*.whl
+          test "$(echolot --version)" = "echolot ${GITHUB_REF_NAME#v}"
+          echolot doctor
+          echolot demo
+      - name: Pack its binary
+        run: |
+          mkdir -p "echolot-$TARGET" dist
+          python -m zipfile --extract wheels/*.whl unpacked
+          install unpacked/*.data/scripts/echolot* "echolot-$TARGET"
+          cp LICENSE README.md "echolot-$TARGET"
+          echolot man >"echolot-$TARGET/echolot.1"
+          tar czf "dist/echolot-$TARGET.tar.gz" "echolot-$TARGET"
+          cp wheels/*.whl dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+
+  draft:
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --generate-notes --repo "$GITHUB_REPOSITORY"
+        env:
+          GH_TOKEN: ${{ github.token }}
