@@ -10,6 +10,8 @@ if [[ ! -x $prefix/bin/kotlinc || ! -x $prefix/bin/javac ]]; then
         echo "micromamba is missing, so the tests that compile marked code will be skipped" >&2
         exit 0
     fi
+    # An install that was cut off leaves a directory that micromamba refuses.
+    [[ -n ${ECHOLOT_COMPILERS-} ]] || rm -rf "$prefix"
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
         kotlin openjdk >&2
 fi

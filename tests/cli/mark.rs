@@ -235,3 +235,10 @@ fn the_run_log_says_what_was_planned_applied_and_removed() {
     ];
     assert_eq!(sandbox.logged_facts(), expected);
 }
+
+#[test]
+fn content_set_through_a_wrapper_is_said_to_be_unmarked() {
+    let sandbox = app();
+    sandbox.write(MAIN, MAIN_SOURCE.replace("setContent {", "themedContent {"));
+    assert!(mark(&sandbox, &[])["notes"].to_string().contains("calls neither setContent"));
+}

@@ -98,6 +98,11 @@ var stored: Int = 0
         field = value
     }
 
+val parity: String get() = when (stored % 2) { // yes
+    0 -> "even"
+    else -> "odd"
+}
+
 suspend fun waits() = suspends() // no
 
 @Composable
@@ -132,7 +137,7 @@ fun main() { // yes
     if (isText(value)) println(value.length)
     stored = 2
     println("${inferred(2)} ${runCatching { inferred(0) }.isFailure} ${expected()} ${widened()}")
-    println("${text(1)} ${later()(1)} ${anonymous().inner(1)} $stored")
+    println("${text(1)} ${later()(1)} ${anonymous().inner(1)} $stored $parity")
     Leaves(true)
     Launcher().onCreate()
 }

@@ -52,6 +52,7 @@ struct Process {
     threads: Vec<Thread>,
     unread: Unread,
     truncated: bool,
+    has_end_line: bool,
     /// Further dumps that follow this one with no line to tell them apart.
     later_dumps: usize,
 }
@@ -157,6 +158,16 @@ fn why_no_threads(text: &str) -> Refusal {
     }
 }
 
+impl Process {
+    /// How many threads a cut took. The declared number leaves out unattached threads, and in a
+    /// whole dump may count one that was just ending.
+    fn cut(&self) -> Option<usize> {
+        let counts = |thread: &&Thread| self.has_end_line || thread.tid.is_some();
+        let lost = self.declared_threads.saturating_sub(self.threads.iter().filter(counts).count());
+        (lost > 0 || self.truncated).then_some(lost)
+    }
+}
+
 impl Entry {
     fn read(&mut self, line: &str) {
         if line.is_empty() {
@@ -195,6 +206,7 @@ impl Entry {
         } else if line.starts_with("----- Waiting Channels") {
             self.position = Position::WaitingChannels;
         } else if line.starts_with("----- end ") {
+            self.process.has_end_line = true;
             self.position = Position::Outside;
         } else if line.contains("[[TRUNCATED]]") {
             self.process.truncated = true;
@@ -287,8 +299,8 @@ impl Entry {
             .iter()
             .position(|process| blamed.is_some() && process.name == blamed)
             .unwrap_or(0);
-        let Process { pid, name, declared_threads, mut threads, unread, truncated, later_dumps } =
-            self.done.remove(chosen);
+        let cut = self.done[chosen].cut();
+        let Process { pid, name, mut threads, unread, later_dumps, .. } = self.done.remove(chosen);
         threads.iter_mut().for_each(Thread::recover_java_frames);
         let others = self.done.iter().filter(|other| other.pid != pid || other.name != name);
         let threads_of_other_processes = others.map(|other| other.threads.len()).sum();
@@ -297,9 +309,6 @@ impl Entry {
             .or_else(|| find(&|thread| thread.tid == Some(1)))
             .or_else(|| find(&|thread| thread.name == "main"))
             .or_else(|| find(&Thread::runs_the_app));
-        let attached = threads.iter().filter(|thread| thread.tid.is_some()).count();
-        let cut =
-            Some(declared_threads.saturating_sub(attached)).filter(|&lost| lost > 0 || truncated);
         if let Some(name) = &name {
             self.head.entry("Process".to_owned()).or_insert_with(|| name.clone());
         }

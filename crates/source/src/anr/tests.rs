@@ -17,7 +17,7 @@ Cmd line: system_server
 ----- end 7 -----
 ----- pid 9 at 2020 -----
 Cmd line: org.app
-DALVIK THREADS (5):
+DALVIK THREADS (6):
 "main" prio=5 tid=1 Blocked
   at org.app.Feed.show(Feed.kt:3)
   - waiting to lock <0x1> (a org.app.Store) held by thread 2
@@ -60,6 +60,7 @@ fn a_chain_is_followed_to_its_root_in_the_blamed_process() {
         "/code/placed/0/file": "org/app/Feed.kt",
     });
     check(ART, expected);
+    check(ART.replace("----- end 9 -----", ""), json!({"/cut": 2}));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The marker for a Kotlin function with an expression body. Whole lines cannot wrap one, but `try`
 //! is an expression too, so it goes around the body in place and keeps its type and line numbers.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 use super::block::{Insertion, Refusal, check_meaning};
@@ -45,12 +47,9 @@ fn end_of_code(mut node: Node) -> usize {
 
 /// The grammar sometimes reads the next declaration as more of the expression. Such a line starts
 /// with a word or an annotation, and is indented no further than the function.
-fn runs_into_a_declaration(
-    syntax: &Syntax,
-    function: &Function,
-    body: std::ops::Range<usize>,
-) -> bool {
-    let margin = function.node.start_position().column;
+fn runs_into_a_declaration(syntax: &Syntax, function: &Function, body: Range<usize>) -> bool {
+    let first_line = function.node.start_byte() - function.node.start_position().column;
+    let margin = syntax.text[first_line..].find(|c| c != ' ' && c != '\t').unwrap_or(0);
     let breaks = syntax.text[body.clone()].match_indices('\n');
     breaks.map(|(at, _)| body.start + at + 1).any(|line| {
         let code = syntax.text[line..].trim_start_matches([' ', '\t']);

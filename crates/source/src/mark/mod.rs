@@ -3,6 +3,8 @@
 mod at;
 mod block;
 mod expression;
+mod frames;
+mod names;
 mod pools;
 mod remove;
 mod startup;

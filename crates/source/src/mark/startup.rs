@@ -209,6 +209,9 @@ impl<'c> Planner<'c> {
                 format!("setContentView in {}", class.name),
             );
             plan.proposals.push(self.refusing(spot, A_CALL));
+        } else {
+            let name = class.name;
+            plan.notes.push(format!("{name} calls neither setContent nor setContentView itself, so its content gets no marker of its own."));
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 /// The groups of each pattern are blanked.
-const UNPARSED: [&str; 5] = [
+const UNPARSED: [&str; 6] = [
     // An annotated function type: `@Composable () -> Unit`.
     r#"[:(<=>,]\s*(@[A-Z]\w*(?:\(\))?) +\([^"]"#,
     // A statement that starts with a cast, which it would take for the previous line's arguments.
@@ -16,6 +16,8 @@ const UNPARSED: [&str; 5] = [
     r"^[ \t]*else (if [^(\n][^\n]*?) ->",
     // Context parameters.
     r"^[ \t]*(context\([\w:,.<>?* ]*\))\r?$",
+    // An explicit backing field.
+    r"\bval \w+: [\w.<>?*, ]+?\s+(field(?:: [^=\n]+)?) =",
     // The prefix of a multi-dollar string.
     r#"[ (](\$\$+)""#,
 ];
@@ -40,6 +42,7 @@ mod tests {
     #[test]
     fn common_android_code_parses() {
         let sources = [
+            "class A {\n  val state: Flow<State?>\n    field = MutableFlow(null)\n}",
             "fun f() = when (a) {\n  is B -> 1\n  else if a.on -> 2\n  else -> 3\n}",
             "context(log: Log)\nfun f() = $$\"a\"",
             "fun f(a: Int, content: @Composable () -> Unit, b: (@Composable (Int) -> Unit)?) {}",
