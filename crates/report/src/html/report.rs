@@ -35,6 +35,7 @@ struct Page {
     tables: Vec<Shown>,
     tally: Line,
     detectors: Vec<Folded>,
+    quiet: Vec<Shown>,
     rest: Vec<Shown>,
 }
 
@@ -114,7 +115,8 @@ impl Report {
             tables: of(&[causes::threads(self), findings::markers(self, Cut::NONE)]),
             tally: line(&findings::tally(self)),
             detectors: findings::reported(self).map(folded).collect(),
-            rest: of(&[findings::quiet(self), setting::section(self)]),
+            quiet: of(&[findings::quiet(self)]),
+            rest: of(&[setting::section(self)]),
         };
         super::render("report.html", &page)
     }
