@@ -1,12 +1,16 @@
-//! The devices that adb knows.
+//! The devices that adb knows, and which of them to use.
 
-use std::io::{self, Read, Seek};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::io;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+use crate::Error;
+use crate::process::{self, End};
+
+const PATIENCE: Duration = Duration::from_secs(30);
 /// What adb prints when it may not open its local port.
 const SANDBOX_SIGNS: [&str; 3] = ["operation not permitted", "permission denied", "smartsocket"];
 
@@ -28,7 +32,7 @@ pub enum AdbError {
         "adb may not open its port, as happens in an agent's sandbox: run this outside it ({0})"
     )]
     Sandboxed(String),
-    #[error("adb failed: {0}")]
+    #[error("adb failed: {0}; try `adb kill-server`")]
     Failed(String),
     #[error("adb did not answer in {} s: try `adb kill-server`", PATIENCE.as_secs())]
     TimedOut,
@@ -36,37 +40,73 @@ pub enum AdbError {
 
 impl From<io::Error> for AdbError {
     fn from(error: io::Error) -> Self {
-        Self::Failed(error.to_string())
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing,
+            _ => Self::Failed(error.to_string()),
+        }
     }
 }
 
 pub fn devices() -> Result<Vec<Device>, AdbError> {
-    // A file, not a pipe: the server that adb may start would hold a pipe open.
-    let mut output = tempfile::tempfile()?;
-    let mut command = Command::new("adb");
-    command.args(["devices", "-l"]).stdin(Stdio::null());
-    command.stdout(output.try_clone()?).stderr(output.try_clone()?);
-    let mut adb = command.spawn().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => AdbError::Missing,
-        _ => error.into(),
-    })?;
-    let started = Instant::now();
-    let status = loop {
-        if let Some(status) = adb.try_wait()? {
-            break status;
-        }
-        if started.elapsed() > PATIENCE {
-            adb.kill()?;
-            adb.wait()?;
-            return Err(AdbError::TimedOut);
-        }
-        std::thread::sleep(Duration::from_millis(10));
+    list(&process::NEVER)
+}
+
+fn list(stop: &AtomicBool) -> Result<Vec<Device>, AdbError> {
+    let output = process::run(Command::new("adb").args(["devices", "-l"]), "", PATIENCE, stop)?;
+    match output.end {
+        End::Exited(Some(0)) => Ok(parse(&output.stdout)),
+        End::Exited(_) => Err(failure(&(output.stdout + &output.stderr))),
+        End::TimedOut | End::Interrupted => Err(AdbError::TimedOut),
+    }
+}
+
+/// The serial of the device to record from: the named one, else the only one that is ready.
+pub(crate) fn choose(named: Option<&str>, stop: &AtomicBool) -> Result<String, Error> {
+    let listed = list(stop);
+    if stop.load(Ordering::SeqCst) {
+        return Err(Error::Interrupted);
+    }
+    choose_among(&listed?, named)
+}
+
+fn choose_among(all: &[Device], named: Option<&str>) -> Result<String, Error> {
+    let wanted = all.iter().filter(|device| named.is_none_or(|serial| serial == device.serial));
+    let (ready, unready): (Vec<_>, Vec<_>) = wanted.partition(|device| device.state == "device");
+    let serials = |devices: Vec<&Device>| {
+        devices.iter().map(|device| device.serial.as_str()).collect::<Vec<_>>().join(", ")
     };
-    let mut bytes = Vec::new();
-    output.rewind()?;
-    output.read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    if status.success() { Ok(parse(&text)) } else { Err(failure(&text)) }
+    Err(match (ready.len(), unready.first(), named) {
+        (1, ..) => return Ok(ready[0].serial.clone()),
+        (0, Some(device), _) => not_ready(device),
+        (0, None, Some(serial)) if !all.is_empty() => Error::failed(
+            format_args!("the device {serial} is not attached"),
+            format_args!("pick one of {} with --device", serials(all.iter().collect())),
+        ),
+        (0, None, _) => Error::failed(
+            "no device is attached",
+            "plug one in with USB debugging on, or start an emulator, until `adb devices` lists it",
+        ),
+        _ => Error::failed(
+            format_args!("several devices are attached: {}", serials(ready)),
+            "pick one with --device, or with `runner.device` in local.yml",
+        ),
+    })
+}
+
+fn not_ready(Device { serial, state, .. }: &Device) -> Error {
+    let remedy = match state.as_str() {
+        "unauthorized" | "authorizing" => "unlock it and accept the USB debugging prompt",
+        "offline" | "connecting" => "plug it in again, or run `adb reconnect offline`",
+        "no permissions" => "add a udev rule for it, join the plugdev group, and plug it in again",
+        _ => "start Android on it",
+    };
+    Error::failed(format_args!("the device {serial} is listed as `{state}`"), remedy)
+}
+
+/// Whether adb reaches it over the network: by `host:port`, or by an mDNS service name.
+pub(crate) fn is_wireless(serial: &str) -> bool {
+    let has_port = serial.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    has_port || serial.contains("._tcp")
 }
 
 fn failure(output: &str) -> AdbError {
@@ -112,6 +152,26 @@ mod tests {
             rows,
             [("emulator-5554", "device", Some("M"), true), ("A1", "no permissions", None, false)]
         );
+    }
+
+    #[test]
+    fn each_state_has_its_own_remedy() {
+        let choice = |rows: &str, named| {
+            let all = parse(&format!("List of devices attached\n{rows}"));
+            choose_among(&all, named).unwrap_or_else(|error| error.to_string())
+        };
+        assert_eq!(choice("A offline\nB device", None), "B");
+        assert_eq!(choice("A device\nB device", Some("B")), "B");
+        assert!(choice("A offline\nB device", Some("A")).contains("adb reconnect"));
+        assert!(choice("A no permissions (udev)", None).contains("udev rule"));
+        assert!(choice("A device", Some("B")).contains("B is not attached; pick one of A"));
+        assert!(choice("A recovery", None).contains("`recovery`; start Android"));
+    }
+
+    #[test]
+    fn a_network_serial_is_wireless() {
+        assert!(is_wireless("192.0.2.7:5555") && is_wireless("adb-1A-x._adb-tls-connect._tcp"));
+        assert!(!is_wireless("emulator-5554") && !is_wireless("1A2B3C"));
     }
 
     #[test]

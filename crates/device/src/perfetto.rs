@@ -1,0 +1,198 @@
+//! The device's `perfetto`: whether it can record, starting it, and waiting for its file.
+
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use crate::adb::{Adb, quoted};
+use crate::error::{Error, Result};
+use crate::plan::is_plain_name;
+use crate::trace_config::{ANDROID_10, ANDROID_11, ANDROID_12, ANDROID_13, TraceConfig};
+use crate::undo::{Change, Undo};
+use crate::{Package, Plan, process};
+
+/// The only place where `perfetto` may write.
+const DIRECTORY: &str = "/data/misc/perfetto-traces";
+/// What data sources get to start, where `perfetto` cannot be asked to wait for them.
+const HEAD_START: Duration = Duration::from_secs(2);
+
+pub struct Perfetto {
+    config: String,
+    waits_for_sources: bool,
+    duration: Duration,
+    pub file: TraceFile,
+}
+
+/// Android 10 does not let the shell delete a trace, so there every run uses one file, which
+/// `perfetto` empties as it starts. Elsewhere a run has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TraceFile {
+    Reused,
+    Own(u64),
+}
+
+/// One `perfetto` process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recorder {
+    pid: u32,
+    file: TraceFile,
+}
+
+pub struct Recording {
+    recorder: Recorder,
+    ends: Instant,
+}
+
+impl Perfetto {
+    /// Fails, naming what is missing, unless the device can record what the plan asks for.
+    pub fn on(adb: &Adb, plan: &Plan, package: &Package) -> Result<Self> {
+        let runner = plan.runner;
+        // One that does not say gets the config that every version reads.
+        let sdk = adb.property("ro.build.version.sdk")?.parse().unwrap_or(ANDROID_10);
+        for (wanted, what, since, android) in [
+            (true, "recording without Macrobenchmark", ANDROID_10, 10),
+            (runner.compose_names, "`runner.compose_names`", ANDROID_11, 11),
+            (runner.sampling_hz.is_some(), "`runner.sampling`", ANDROID_12, 12),
+        ] {
+            if wanted && sdk < since {
+                return Err(Error::failed(
+                    format_args!(
+                        "{what} needs Android {android}, and {} has API level {sdk}",
+                        adb.serial
+                    ),
+                    "use a newer device, or change `runner` in echolot.yml",
+                ));
+            }
+        }
+        require_tracing(adb)?;
+
+        // An app's own tracing starts only with the app, so it cannot be waited for.
+        let waits_for_sources = sdk >= ANDROID_13 && !runner.compose_names;
+        let head_start = if waits_for_sources { 0 } else { HEAD_START.as_millis() as u64 };
+        let other_process = plan.process.filter(|&p| is_plain_name(p) && p != package.as_str());
+        let config = TraceConfig {
+            runner,
+            sdk,
+            duration_ms: (runner.duration_ms + head_start).min(u32::MAX.into()),
+            categories: known_categories(adb, &runner.atrace_categories)?,
+            apps: [package.as_str()].into_iter().chain(other_process).collect(),
+        };
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Ok(Self {
+            config: config.text(),
+            waits_for_sources,
+            duration: Duration::from_millis(runner.duration_ms),
+            file: match sdk {
+                ANDROID_10 => TraceFile::Reused,
+                _ => TraceFile::Own(now.as_micros() as u64),
+            },
+        })
+    }
+
+    /// Returns once the scenario may begin.
+    pub fn start(&self, adb: &Adb, undo: &mut Undo) -> Result<Recording> {
+        self.file.remove(adb)?;
+        let background = if self.waits_for_sources { "--background-wait" } else { "--background" };
+        let line = quoted(&["perfetto", "-c", "-", "--txt", "-o", &self.file.path(), background]);
+        // An interrupt waits for the pid, without which the recording could not be stopped.
+        let answer = adb.tidying().within(Duration::from_secs(60)).script(&line, &self.config)?;
+        let pid = answer.stdout.lines().find_map(|line| line.trim().parse().ok());
+        let refused = || {
+            Error::failed(
+                format_args!("perfetto did not start on {} ({})", adb.serial, answer.complaint()),
+                "stop any other recording, lower `runner.buffer_kb`, or restart the device",
+            )
+        };
+        let recorder = Recorder { pid: pid.ok_or_else(refused)?, file: self.file };
+        undo.expect(Change::Recorder(recorder))?;
+        if !answer.succeeded() {
+            return Err(refused());
+        }
+        if !self.waits_for_sources {
+            process::sleep(HEAD_START, adb.stop())?;
+        }
+        Ok(Recording { recorder, ends: Instant::now() + self.duration })
+    }
+}
+
+impl Recording {
+    pub fn is_over(&self) -> bool {
+        Instant::now() > self.ends
+    }
+
+    /// `perfetto` writes until it exits, so a file pulled any sooner would be cut off.
+    pub fn finish(self, adb: &Adb, undo: &mut Undo) -> Result<()> {
+        self.recorder.wait(adb)?;
+        undo.withdraw()
+    }
+}
+
+impl Recorder {
+    /// One command that loops on the device disturbs the app less than a command per look.
+    fn wait(&self, adb: &Adb) -> Result<()> {
+        let answer =
+            adb.script(&format!("while [ -d /proc/{} ]; do sleep 0.5; done", self.pid), "")?;
+        if answer.succeeded() { Ok(()) } else { Err(Error::Disconnected(adb.serial.to_owned())) }
+    }
+
+    pub fn stop(&self, adb: &Adb) -> Result<Option<String>> {
+        // Its pid may have gone to another process since.
+        let arguments = adb.run(&["cat", &format!("/proc/{}/cmdline", self.pid)])?;
+        if !arguments.stdout.contains(&self.file.path()) {
+            return Ok(None);
+        }
+        if let Some(refusal) = adb.refusal(&["kill", "-TERM", &self.pid.to_string()])? {
+            return Ok(Some(refusal));
+        }
+        // A recorder that hangs must not keep the settings from being restored.
+        Ok(self.wait(adb).err().map(|error| error.to_string()))
+    }
+}
+
+impl TraceFile {
+    pub fn path(self) -> String {
+        match self {
+            Self::Reused => format!("{DIRECTORY}/echolot.pftrace"),
+            Self::Own(id) => format!("{DIRECTORY}/echolot-{id}.pftrace"),
+        }
+    }
+
+    pub fn remove(self, adb: &Adb) -> Result<Option<String>> {
+        let refusal = adb.refusal(&["rm", "-f", &self.path()])?;
+        Ok(refusal.filter(|_| self != Self::Reused))
+    }
+}
+
+fn require_tracing(adb: &Adb) -> Result<()> {
+    let (serial, other_device) = (adb.serial, "its maker left tracing out, so use another device");
+    if !adb.run(&["which", "perfetto"])?.succeeded() {
+        return Err(Error::failed(format_args!("{serial} has no `perfetto`"), other_device));
+    }
+    if !adb.run(&["test", "-d", DIRECTORY])?.succeeded() {
+        return Err(Error::failed(format_args!("{serial} has no {DIRECTORY}"), other_device));
+    }
+    if !adb.run(&["pidof", "traced"])?.succeeded() {
+        return Err(Error::failed(
+            format_args!("the tracing service `traced` is not running on {serial}"),
+            "run `adb shell setprop persist.traced.enable 1`, or restart the device",
+        ));
+    }
+    Ok(())
+}
+
+/// One category that atrace does not know makes it record none, nor the app's sections.
+fn known_categories<'a>(adb: &Adb, wanted: &'a [String]) -> Result<Vec<&'a str>> {
+    let listing = adb.run(&["atrace", "--list_categories"])?;
+    let known: Vec<_> = listing.lines().filter_map(|row| Some(row.split_once(" - ")?.0)).collect();
+    let (kept, dropped): (Vec<_>, Vec<_>) = wanted
+        .iter()
+        .map(String::as_str)
+        .partition(|name| known.is_empty() || known.contains(name));
+    if !dropped.is_empty() {
+        let (serial, dropped) = (adb.serial, dropped.join(", "));
+        adb.observer
+            .note(&format!("left out the atrace categories that {serial} lacks: {dropped}"));
+    }
+    Ok(kept)
+}

@@ -1,0 +1,162 @@
+//! Runs a program on this computer, within a time limit and until an interrupt.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+
+/// For work that an interrupt must not cut short.
+pub static NEVER: AtomicBool = AtomicBool::new(false);
+
+const POLL: Duration = Duration::from_millis(5);
+/// Of a longer stream only the end is read, which is where a failure shows.
+const MOST_OUTPUT: u64 = 16 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Without a code if a signal ended it.
+    Exited(Option<i32>),
+    TimedOut,
+    Interrupted,
+}
+
+pub struct Output {
+    pub end: End,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn succeeded(&self) -> bool {
+        self.end == End::Exited(Some(0))
+    }
+
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.stdout.lines().chain(self.stderr.lines()).map(str::trim).filter(|l| !l.is_empty())
+    }
+
+    /// What it said last, for a message. A Java stack's frames say nothing.
+    pub fn complaint(&self) -> String {
+        let last = self.lines().rfind(|line| !line.starts_with("at "));
+        echolot_text::inert::cut(last.unwrap_or("it printed nothing"), 300).into_owned()
+    }
+}
+
+/// The program gets a process group of its own, so that it can be ended with all that it started,
+/// and so that a Ctrl-C at the terminal does not reach a command that restores the device.
+pub fn run(
+    command: &mut Command,
+    input: &str,
+    limit: Duration,
+    stop: &AtomicBool,
+) -> io::Result<Output> {
+    // Files, not pipes: a server that adb or Gradle starts would hold a pipe open.
+    let (mut stdin, stdout, stderr) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let mut child = group::spawn(command)?;
+    let end = wait(&mut child, limit, stop)?;
+    if !matches!(end, End::Exited(_)) {
+        group::end(&mut child);
+        child.wait()?;
+    }
+    Ok(Output { end, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+}
+
+pub fn sleep(time: Duration, stop: &AtomicBool) -> Result<()> {
+    let started = Instant::now();
+    while !stop.load(Ordering::SeqCst) {
+        if started.elapsed() >= time {
+            return Ok(());
+        }
+        std::thread::sleep(POLL);
+    }
+    Err(Error::Interrupted)
+}
+
+#[cfg(not(windows))]
+pub fn host_shell(line: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.arg("-c").arg(line);
+    shell
+}
+
+#[cfg(windows)]
+pub fn host_shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
+    shell
+}
+
+fn wait(child: &mut Child, limit: Duration, stop: &AtomicBool) -> io::Result<End> {
+    let started = Instant::now();
+    loop {
+        if stop.load(Ordering::SeqCst) {
+            return Ok(End::Interrupted);
+        }
+        if let Some(status) = child.try_wait()? {
+            return Ok(End::Exited(status.code()));
+        }
+        if started.elapsed() > limit {
+            return Ok(End::TimedOut);
+        }
+        // Quick commands are seen to end at once, and long ones cost few wakeups.
+        std::thread::sleep((started.elapsed() / 20).clamp(POLL, 20 * POLL));
+    }
+}
+
+fn read_back(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MOST_OUTPUT)))?;
+    file.take(MOST_OUTPUT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(unix)]
+mod group {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    use super::{Child, Command, Duration, NEVER, io, wait};
+
+    const TIME_TO_TIDY_UP: Duration = Duration::from_secs(2);
+
+    pub fn spawn(command: &mut Command) -> io::Result<Child> {
+        command.process_group(0).spawn()
+    }
+
+    pub fn end(leader: &mut Child) {
+        let group = Pid::from_child(leader);
+        // Each of these fails only if the group is gone already.
+        let _ = kill_process_group(group, Signal::TERM);
+        let _ = wait(leader, TIME_TO_TIDY_UP, &NEVER);
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+#[cfg(windows)]
+mod group {
+    use std::os::windows::process::CommandExt;
+
+    use super::{Child, Command, io};
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+    pub fn spawn(command: &mut Command) -> io::Result<Child> {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()
+    }
+
+    pub fn end(leader: &mut Child) {
+        let pid = leader.id().to_string();
+        // Each of these fails only if the process is gone already.
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &pid]).output();
+        let _ = leader.kill();
+    }
+}

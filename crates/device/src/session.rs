@@ -1,0 +1,98 @@
+//! One run from start to end: take the device, record, and put everything back.
+
+use std::env;
+use std::fs::{self, File, TryLockError};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+
+use echolot_project::config::Mode;
+
+use crate::adb::Adb;
+use crate::error::{Error, Result};
+use crate::gradle::Gradle;
+use crate::repeats::{self, Scenario};
+use crate::undo::Undo;
+use crate::{Observer, Plan, devices, stabilise, thermal};
+
+pub fn record(plan: &Plan, observer: &dyn Observer) -> Result<()> {
+    let repeat = |scenario| {
+        let package = plan.package.as_ref().ok_or_else(|| {
+            Error::failed(
+                "no app is named",
+                "pass --package <application id>, or set `project.package`",
+            )
+        })?;
+        with_device(plan, observer, |adb, undo| repeats::record(adb, plan, package, scenario, undo))
+    };
+    match &plan.runner.mode {
+        Mode::Launch { activity } => repeat(Scenario::Launch(activity.as_deref())),
+        Mode::Command { line } => repeat(Scenario::Command(line)),
+        Mode::Gradle { executable, task, args, dir, timeout_s } => benchmark(
+            &Gradle { executable, task, args, dir, timeout_s: *timeout_s },
+            plan,
+            observer,
+        ),
+    }
+}
+
+fn benchmark(gradle: &Gradle, plan: &Plan, observer: &dyn Observer) -> Result<()> {
+    gradle.check()?;
+    // Gradle may bring its own device, so one is looked for only if it is to be prepared.
+    if !stabilise::is_wanted(plan.runner) {
+        return gradle.record(plan, plan.runner.device.as_deref(), observer);
+    }
+    with_device(plan, observer, |adb, undo| {
+        stabilise::apply(adb, plan.runner, undo)?;
+        if let Some(cooldown) = &plan.runner.cooldown {
+            thermal::cool_down(adb, cooldown)?;
+        }
+        gradle.record(plan, Some(adb.serial), observer)
+    })
+}
+
+/// However `work` ends, even in a panic, its changes are taken back.
+fn with_device(
+    plan: &Plan,
+    observer: &dyn Observer,
+    work: impl FnOnce(&Adb, &mut Undo) -> Result<()>,
+) -> Result<()> {
+    observer.doing("looking for the device");
+    let from_environment = || env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty());
+    let named = plan.runner.device.clone().or_else(from_environment);
+    let serial = devices::choose(named.as_deref(), plan.stop)?;
+    let _claim = claim(&serial)?;
+    let adb = Adb::new(&serial, observer, plan.stop);
+    let mut undo = Undo::begin(&adb)?;
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        stabilise::check(&adb, plan.runner)?;
+        work(&adb, &mut undo)
+    }));
+    undo.finish();
+    outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
+}
+
+/// Keeps this user's other projects off the device. Where no lock can be had, the run goes on.
+fn claim(serial: &str) -> Result<Option<File>> {
+    let name = serial.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let file = cache_dir().and_then(|dir| {
+        fs::create_dir_all(&dir).ok()?;
+        File::options()
+            .append(true)
+            .read(true)
+            .create(true)
+            .open(dir.join(format!("{name}.lock")))
+            .ok()
+    });
+    match file.as_ref().map(File::try_lock) {
+        Some(Err(TryLockError::WouldBlock)) => Err(Error::failed(
+            format_args!("another `echolot collect` is recording from {serial}"),
+            "wait for it to finish, or pick another device with --device",
+        )),
+        _ => Ok(file),
+    }
+}
+
+pub(crate) fn cache_dir() -> Option<PathBuf> {
+    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    Some(named.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("echolot"))
+}

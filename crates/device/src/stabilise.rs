@@ -1,0 +1,134 @@
+//! Device settings that make repeats more alike. One that the device refuses only draws a warning.
+
+use echolot_project::config::Runner;
+use serde::{Deserialize, Serialize};
+
+use crate::adb::Adb;
+use crate::devices;
+use crate::error::{Error, Result};
+use crate::undo::{Change, Undo};
+
+const CLOCK_LIMITS: &str = "cat /sys/devices/system/cpu/cpufreq/policy*/scaling_min_freq /sys/devices/system/cpu/cpufreq/policy*/scaling_max_freq";
+const AIRPLANE_MODE: [&str; 3] = ["cmd", "connectivity", "airplane-mode"];
+const MANUAL_BRIGHTNESS: u32 = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    BrightnessMode,
+    Brightness,
+}
+
+pub fn is_wanted(runner: &Runner) -> bool {
+    runner.fixed_performance
+        || runner.airplane_mode
+        || runner.brightness.is_some()
+        || runner.cooldown.is_some()
+}
+
+/// Refuses what cannot work, before anything is changed.
+pub fn check(adb: &Adb, runner: &Runner) -> Result<()> {
+    if runner.airplane_mode && devices::is_wireless(adb.serial) {
+        return Err(Error::failed(
+            format_args!("airplane mode would cut the wireless connection to {}", adb.serial),
+            "connect it by USB, or remove `runner.airplane_mode`",
+        ));
+    }
+    runner.cooldown.map_or(Ok(()), |cooldown| crate::thermal::require_sensor(adb, cooldown.sensor))
+}
+
+pub fn apply(adb: &Adb, runner: &Runner, undo: &mut Undo) -> Result<()> {
+    let warn = |key: &str, problem: Option<String>| {
+        if let Some(problem) = problem {
+            adb.observer.warn(&format!("`runner.{key}` did not take effect: {problem}"));
+        }
+    };
+    if runner.fixed_performance {
+        warn("fixed_performance", fix_performance(adb, undo)?);
+    }
+    if runner.airplane_mode {
+        warn("airplane_mode", go_offline(adb, undo)?);
+    }
+    if let Some(level) = runner.brightness {
+        warn("brightness", fix_brightness(adb, level, undo)?);
+    }
+    Ok(())
+}
+
+fn fix_performance(adb: &Adb, undo: &mut Undo) -> Result<Option<String>> {
+    let before = adb.script(CLOCK_LIMITS, "")?.stdout;
+    let refusal = attempt(undo, Change::FixedPerformance, || set_fixed_performance(adb, true))?;
+    if refusal.is_none() && !before.is_empty() && adb.script(CLOCK_LIMITS, "")?.stdout == before {
+        return Ok(Some("the device accepted it, but no CPU's clock limits changed".into()));
+    }
+    Ok(refusal)
+}
+
+fn go_offline(adb: &Adb, undo: &mut Undo) -> Result<Option<String>> {
+    if adb.run(&AIRPLANE_MODE)?.stdout.trim() == "enabled" {
+        return Ok(None);
+    }
+    attempt(undo, Change::AirplaneMode, || set_airplane_mode(adb, true))
+}
+
+fn fix_brightness(adb: &Adb, level: u8, undo: &mut Undo) -> Result<Option<String>> {
+    // Both are read first, since leaving the automatic mode can itself change the level.
+    let mut steps = Vec::new();
+    for (setting, value) in
+        [(Setting::BrightnessMode, MANUAL_BRIGHTNESS), (Setting::Brightness, level.into())]
+    {
+        let answer = adb.run(&["settings", "get", "system", setting.key()])?;
+        let was = answer.stdout.trim().parse().ok();
+        if was.is_none() && answer.stdout.trim() != "null" {
+            return Ok(Some(format!("cannot read {}: {}", setting.key(), answer.complaint())));
+        }
+        steps.push((setting, was, value));
+    }
+    for (setting, was, value) in steps {
+        let change = Change::Setting { setting, was };
+        if let Some(refusal) = attempt(undo, change, || setting.set(adb, Some(value)))? {
+            return Ok(Some(refusal));
+        }
+    }
+    Ok(None)
+}
+
+/// A change that was cut short stays listed, since it may have been made.
+fn attempt(
+    undo: &mut Undo,
+    change: Change,
+    make: impl FnOnce() -> Result<Option<String>>,
+) -> Result<Option<String>> {
+    undo.expect(change)?;
+    let refusal = make()?;
+    if refusal.is_some() {
+        undo.withdraw()?;
+    }
+    Ok(refusal)
+}
+
+pub fn set_fixed_performance(adb: &Adb, on: bool) -> Result<Option<String>> {
+    adb.refusal(&["cmd", "power", "set-fixed-performance-mode-enabled", &on.to_string()])
+}
+
+pub fn set_airplane_mode(adb: &Adb, on: bool) -> Result<Option<String>> {
+    adb.refusal(&[&AIRPLANE_MODE[..], &[if on { "enable" } else { "disable" }]].concat())
+}
+
+impl Setting {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::BrightnessMode => "screen_brightness_mode",
+            Self::Brightness => "screen_brightness",
+        }
+    }
+
+    /// `None` unsets it.
+    pub fn set(self, adb: &Adb, value: Option<u32>) -> Result<Option<String>> {
+        if let Some(value) = value {
+            return adb.refusal(&["settings", "put", "system", self.key(), &value.to_string()]);
+        }
+        let answer = adb.run(&["settings", "delete", "system", self.key()])?;
+        Ok((!answer.succeeded()).then(|| answer.complaint()))
+    }
+}

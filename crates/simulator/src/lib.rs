@@ -1,0 +1,22 @@
+//! A simulated Android device, for testing `collect` where there is no phone.
+//!
+//! It answers the shell commands that echolot sends as Android 10 to 15 do, reads the trace config
+//! that it is given, and records an [`App`] into traces that hold only what that config asks for.
+//! [`wire`] serves it to the real `adb`; [`stand_in`] replaces `adb` where that is not installed.
+//!
+//! Each command names the source file whose behaviour it follows. Those of AOSP are under
+//! `frameworks/base` unless another repository is named.
+
+mod app;
+mod device;
+mod perfetto;
+mod programs;
+mod services;
+mod shell;
+pub mod stand_in;
+mod story;
+mod text_format;
+pub mod wire;
+
+pub use app::{App, Step};
+pub use device::{Device, Fault, Settings, State};

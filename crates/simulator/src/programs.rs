@@ -1,0 +1,74 @@
+//! The programs that the device's shell can run.
+
+use crate::shell::Reply;
+use crate::{Fault, State, perfetto, services};
+
+pub const TRACES_DIR: &str = "/data/misc/perfetto-traces";
+
+pub fn run(state: &mut State, words: &[&str], input: &[u8]) -> Reply {
+    let (has_perfetto, has_unzip) = (!state.has(Fault::NoPerfetto), !state.has(Fault::NoUnzip));
+    match *words {
+        [] | ["true"] | ["sleep", _] => Reply::default(),
+        ["echo", ref rest @ ..] => Reply::ok(rest.join(" ") + "\n"),
+        ["printf", format, argument] => Reply::ok(printf(format, argument)),
+        ["getprop", "ro.build.version.sdk"] => Reply::ok(format!("{}\n", state.sdk)),
+        ["getprop", "ro.product.cpu.abi"] => Reply::ok("arm64-v8a\n"),
+        ["getprop", _] => Reply::ok("\n"),
+        ["which", "perfetto"] if has_perfetto => Reply::ok("/system/bin/perfetto\n"),
+        ["pidof", "traced"] if !state.has(Fault::NoTraced) => Reply::ok("912\n"),
+        ["which" | "pidof", _] => Reply::silent(false),
+        ["test", "-d", path] => Reply::silent(path == TRACES_DIR && has_perfetto),
+        ["cat", path, ..] => cat(state, path),
+        // Android 10's policy lets the shell read its traces but not delete them (Perfetto's issue 182).
+        ["rm", "-f", path] if state.sdk == 29 && path.starts_with(TRACES_DIR) => {
+            Reply::failed(1, format_args!("rm: {path}: Permission denied"))
+        }
+        ["rm", "-f", path] => {
+            state.files.remove(path);
+            Reply::default()
+        }
+        ["kill", "-TERM", pid] => Reply::silent(perfetto::end(state, pid.parse().unwrap_or(0))),
+        ["perfetto", ref arguments @ ..] if has_perfetto => {
+            perfetto::start(state, arguments, input)
+        }
+        ["atrace", "--list_categories"] => perfetto::list_categories(state.sdk),
+        ["unzip", "-p", apk, "classes*.dex"] if has_unzip => {
+            Reply::ok(if apk.ends_with("/base.apk") { state.app.dex() } else { Vec::new() })
+        }
+        ["grep", "-a", "-z", "-o", "-E", "-e", pattern] => grep(pattern, input),
+        ["am" | "cmd" | "dumpsys" | "input" | "pm" | "settings" | "wm", ..] => {
+            services::run(state, words)
+        }
+        [program, ..] => {
+            Reply::failed(127, format_args!("/system/bin/sh: {program}: inaccessible or not found"))
+        }
+    }
+}
+
+fn cat(state: &State, path: &str) -> Reply {
+    if path.starts_with("/sys/devices/system/cpu/cpufreq/policy*/") {
+        let is_fixed = state.settings.fixed_performance;
+        return Reply::ok(if is_fixed { "1400000\n1400000\n" } else { "300000\n2800000\n" });
+    }
+    let mut sessions = state.sessions.iter();
+    let process = sessions.find(|(pid, _)| path == format!("/proc/{pid}/cmdline"));
+    match process.map(|(_, session)| &session.command_line).or(state.files.get(path)) {
+        Some(bytes) => Reply::ok(bytes.clone()),
+        None => Reply::failed(1, format_args!("cat: {path}: No such file or directory")),
+    }
+}
+
+fn printf(format: &str, argument: &str) -> Vec<u8> {
+    let text = format.replace(r"\0", "\0").replace("%s", argument);
+    text.split(r"\377").map(str::as_bytes).collect::<Vec<_>>().join(&0xff)
+}
+
+/// With `-z` lines end with NUL, in and out (toybox, toys/posix/grep.c).
+fn grep(pattern: &str, input: &[u8]) -> Reply {
+    let Ok(pattern) = regex::bytes::Regex::new(&format!("(?s-u){pattern}")) else {
+        return Reply::failed(2, "grep: bad REGEX");
+    };
+    let matches = input.split(|&byte| byte == 0).flat_map(|line| pattern.find_iter(line));
+    let found: Vec<u8> = matches.flat_map(|found| [found.as_bytes(), &[0]].concat()).collect();
+    Reply { code: u8::from(found.is_empty()), ..Reply::ok(found) }
+}

@@ -1,0 +1,273 @@
+//! Plays what the app did during a recording, and keeps what the trace config asked for.
+
+use echolot_trace::builder::{self, LaunchKind, Process, Thread, TraceBuilder, jank, proto};
+
+use crate::perfetto::{self, Session};
+use crate::{Fault, State, Step};
+
+/// Each recording's times are stretched by the next of these.
+const PACES: [f64; 7] = [1.0, 1.02, 0.98, 1.03, 0.99, 1.01, 0.97];
+const FRAME_MS: f64 = 16.6;
+const SYSTEM_PID: u32 = 1300;
+const APP_PID: u32 = 8400;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    ColdStart,
+    Interaction,
+}
+
+/// Writes the main thread from top to bottom; `now` is how far it has come.
+struct Story<'a> {
+    state: &'a State,
+    session: Option<&'a Session>,
+    t: TraceBuilder,
+    app: Process,
+    now: f64,
+    open_sections: Vec<String>,
+    helpers: Vec<(String, Thread)>,
+}
+
+/// What `am start` reports for the current recording.
+pub fn launch_ms(state: &State) -> f64 {
+    Story::new(state, None).cold_start()
+}
+
+pub fn trace(state: &State, session: &Session) -> Vec<u8> {
+    let mut story = Story::new(state, Some(session));
+    if session.app_ran_before || !session.events.is_empty() {
+        story.t.app(APP_PID, &state.app.package);
+    }
+    for event in &session.events {
+        story.idle(100.0);
+        match event {
+            Event::ColdStart => drop(story.cold_start()),
+            Event::Interaction => story.frame(&state.app.interaction),
+        }
+        for _ in 0..5 {
+            story.idle(12.0);
+            story.frame(&[Step::Run(3.0)]);
+        }
+    }
+    story.rest_of_the_device();
+    let mut packets = story.t.build_packets();
+    packets.retain_mut(|packet| story.keeps(packet, session));
+    builder::encode(packets)
+}
+
+impl<'a> Story<'a> {
+    fn new(state: &'a State, session: Option<&'a Session>) -> Self {
+        let mut t = TraceBuilder::new();
+        (t.sdk, t.uptime) = (Some(state.sdk), 3_600_000.0);
+        t.config = session.map(|session| session.config.clone());
+        t.compact_sched = session.is_some_and(|session| session.compact_sched);
+        t.process(SYSTEM_PID, "system_server");
+        let app = Process { pid: APP_PID };
+        Self { state, session, t, app, now: 10.0, open_sections: Vec::new(), helpers: Vec::new() }
+    }
+
+    /// Returns the time from the launch to the first frame.
+    fn cold_start(&mut self) -> f64 {
+        let (app, launched) = (&self.state.app, self.now);
+        self.now += self.paced(40.0);
+        self.run(5.0);
+        self.section("am", "bindApplication", |story| story.steps(&app.application));
+        self.section("am", "activityStart", |story| {
+            let name = format!("performCreate:{}.MainActivity", app.package);
+            story.section("wm", &name, |story| story.steps(&app.activity));
+        });
+        self.section("am", "activityResume", |story| story.run(6.0));
+        self.frame(&app.first_frame);
+        let took = self.now + 3.0 - launched;
+        if self.traces("am") {
+            let system = Process { pid: SYSTEM_PID };
+            self.t.launch(system, &app.package, LaunchKind::Cold, launched, took);
+        }
+        took
+    }
+
+    fn frame(&mut self, steps: &[Step]) {
+        let from = self.now;
+        self.section("view", "Choreographer#doFrame", |story| {
+            if story.state.settings.compose_tracing && story.has_source("track_event") {
+                let name = format!("{}.Feed (Feed.kt:30)", story.state.app.package);
+                story.t.sdk_slice(story.app.main(), &name, story.now + 0.1, 0.5);
+            }
+            story.run(1.0);
+            story.steps(steps);
+        });
+        let render = self.helper(self.app, "RenderThread");
+        self.slice("gfx", render, "DrawFrames", self.now, 2.0);
+        self.t.run(render, self.now, 2.0);
+        let took = self.now + 2.0 - from;
+        let verdict = if took > FRAME_MS { jank::APP_DEADLINE_MISSED } else { jank::NONE };
+        self.t.frame(self.app, from, FRAME_MS, took, verdict);
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        for step in steps {
+            self.run(0.05);
+            self.step(step);
+            self.run(0.05);
+        }
+    }
+
+    fn step(&mut self, step: &Step) {
+        let (main, from) = (self.app.main(), self.now);
+        match step {
+            Step::Run(ms) => self.run(*ms),
+            Step::Sleep(ms) => self.idle(self.paced(*ms)),
+            Step::Io(ms) => {
+                let wait = self.paced(*ms);
+                self.now =
+                    self.t.timeline(main, from).io(wait, Some("folio_wait_bit_common")).now();
+            }
+            Step::Binder { ms, method } => {
+                let server = self.helper(Process { pid: SYSTEM_PID }, "binder:1300_4");
+                let wait = self.wait_for(server, *ms);
+                self.t.binder_call(main, server, from, wait);
+                let name = format!("AIDL::java::{method}::server");
+                self.slice("aidl", server, &name, from + 0.01, wait - 0.02);
+            }
+            Step::Lock { ms, owner, owner_section, owner_at, blocked_at } => {
+                let holder = self.helper(self.app, owner);
+                let wait = self.wait_for(holder, *ms);
+                let name = format!(
+                    "monitor contention with owner {owner} ({}) at {owner_at} waiters=0 blocking from {blocked_at}",
+                    holder.tid
+                );
+                self.slice("dalvik", main, &name, from, wait);
+                if let Some(section) = owner_section {
+                    self.slice("app", holder, section, from, wait);
+                }
+            }
+            Step::Section { name, steps } => self.section("app", name, |story| story.steps(steps)),
+        }
+    }
+
+    /// The main thread sleeps while `worker` runs.
+    fn wait_for(&mut self, worker: Thread, ms: f64) -> f64 {
+        let wait = self.paced(ms);
+        self.t.run(worker, self.now, wait + 0.02);
+        self.now = self.t.timeline(self.app.main(), self.now).wait(wait, worker).now();
+        wait
+    }
+
+    fn section(&mut self, category: &str, name: &str, inside: impl FnOnce(&mut Self)) {
+        let from = self.now;
+        self.open_sections.push(name.to_owned());
+        self.run(0.05);
+        inside(self);
+        self.run(0.05);
+        self.open_sections.pop();
+        self.slice(category, self.app.main(), name, from, self.now - from);
+    }
+
+    fn slice(&mut self, category: &str, thread: Thread, name: &str, start: f64, dur: f64) {
+        let is_silenced = thread.pid == APP_PID && self.state.has(Fault::NotProfileable);
+        if self.traces(category) && !is_silenced {
+            self.t.slice(thread, name, start, dur);
+        }
+    }
+
+    fn run(&mut self, ms: f64) {
+        let (main, from, took) = (self.app.main(), self.now, self.paced(ms));
+        self.now = self.t.timeline(main, from).run(took).now();
+        let Some(hz) = self.session.and_then(|session| session.config.sampling_hz) else { return };
+        let method = self.open_sections.last().map_or("main", String::as_str);
+        let method = format!("{}.{method}", self.state.app.package);
+        let period = 1000.0 / hz as f64;
+        for tick in (from / period).ceil() as u64..(self.now / period).ceil() as u64 {
+            let stack = [("__libc_init", "/apex/libc.so"), (&method, "/data/app/base.apk")];
+            self.t.sample(main, tick as f64 * period, &stack);
+        }
+    }
+
+    /// Ends with a moment on the CPU, since a thread runs between two waits.
+    fn idle(&mut self, ms: f64) {
+        self.now = self.t.timeline(self.app.main(), self.now).run(0.01).sleep(ms).run(0.01).now();
+    }
+
+    fn helper(&mut self, process: Process, name: &str) -> Thread {
+        if let Some((_, thread)) = self.helpers.iter().find(|(known, _)| known == name) {
+            return *thread;
+        }
+        let thread = self.t.thread(process, process.pid + 10 + self.helpers.len() as u32, name);
+        self.helpers.push((name.to_owned(), thread));
+        thread
+    }
+
+    fn rest_of_the_device(&mut self) {
+        self.t.run(Process { pid: SYSTEM_PID }.main(), 1.0, 2.0);
+        (0..4).for_each(|cpu| self.t.cpu_frequency(cpu, 1.0, 2_253_000));
+        for at in [120.0, self.now / 2.0 + 60.0] {
+            self.t.temperature("cpu-big", at, 38.5);
+            self.t.memory(at, 2_400_000, 9000);
+        }
+    }
+
+    fn paced(&self, ms: f64) -> f64 {
+        ms * PACES[self.state.recordings.len().saturating_sub(1) % PACES.len()]
+    }
+
+    fn has_source(&self, name: &str) -> bool {
+        self.session.is_some_and(|session| session.config.data_sources.iter().any(|s| s == name))
+    }
+
+    /// atrace gives up altogether on a category that it does not know.
+    fn traces(&self, category: &str) -> bool {
+        let Some(Session { config, .. }) = self.session else { return false };
+        let known = perfetto::categories(self.state.sdk);
+        let is_asked = match category {
+            "app" => config.atrace_apps.iter().any(|a| a == "*" || *a == self.state.app.package),
+            _ => config.atrace_categories.iter().any(|asked| asked == category),
+        };
+        is_asked && config.atrace_categories.iter().all(|asked| known.contains(&asked.as_str()))
+    }
+
+    fn keeps(&self, packet: &mut proto::Packet, session: &Session) -> bool {
+        let has_event = |name: &str| session.config.ftrace_events.iter().any(|event| event == name);
+        let end_ns = (self.t.uptime + session.duration_ms) * 1e6;
+        if let Some(bundle) = &mut packet.ftrace_events {
+            bundle.event.retain(|event| {
+                event.timestamp.unwrap_or(0) as f64 <= end_ns
+                    && name_of(event).is_none_or(has_event)
+            });
+            if !has_event("sched/sched_switch") || !has_event("sched/sched_waking") {
+                bundle.compact_sched = None;
+            }
+        }
+        let source = match packet {
+            proto::Packet { ftrace_events: Some(_), .. } if self.state.has(Fault::NoFtrace) => {
+                return false;
+            }
+            proto::Packet { frame_timeline_event: Some(_), .. } if self.state.sdk < 31 => {
+                return false;
+            }
+            proto::Packet { ftrace_events: Some(_), .. } => "linux.ftrace",
+            proto::Packet { frame_timeline_event: Some(_), .. } => {
+                "android.surfaceflinger.frametimeline"
+            }
+            proto::Packet { process_tree: Some(_), .. } => "linux.process_stats",
+            proto::Packet { packages_list: Some(_), .. } => "android.packages_list",
+            proto::Packet { sys_stats: Some(_), .. } => "linux.sys_stats",
+            proto::Packet { perf_sample: Some(_), .. } => "linux.perf",
+            _ => return true,
+        };
+        self.has_source(source)
+    }
+}
+
+/// What a config must list for this event to be recorded.
+fn name_of(event: &proto::Event) -> Option<&'static str> {
+    let kinds = [
+        (event.sched_switch.is_some(), "sched/sched_switch"),
+        (event.sched_waking.is_some(), "sched/sched_waking"),
+        (event.sched_blocked_reason.is_some(), "sched/sched_blocked_reason"),
+        (event.cpu_frequency.is_some(), "power/cpu_frequency"),
+        (event.thermal_temperature.is_some(), "thermal/thermal_temperature"),
+        (event.binder_transaction.is_some(), "binder/binder_transaction"),
+        (event.binder_received.is_some(), "binder/binder_transaction_received"),
+    ];
+    kinds.into_iter().find_map(|(is_it, name)| is_it.then_some(name))
+}

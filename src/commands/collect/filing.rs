@@ -1,0 +1,143 @@
+//! Follows a recording: files each trace, and tells the terminal and `status` how far it has come.
+
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use echolot_device::{Error, Observer};
+use echolot_project::collect_progress::CollectProgress;
+use echolot_project::{Project, WriteError, traces};
+use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::content;
+use crate::terminal;
+
+pub struct Filing<'a> {
+    project: &'a Project,
+    out: &'a Path,
+    /// The glob of the process that each trace must hold.
+    process: Option<&'a str>,
+    progress: RefCell<CollectProgress>,
+    kept: RefCell<Vec<PathBuf>>,
+    /// Drawn only on a terminal.
+    spinner: ProgressBar,
+}
+
+impl<'a> Filing<'a> {
+    pub fn begin(
+        project: &'a Project,
+        out: &'a Path,
+        process: Option<&'a str>,
+        progress: CollectProgress,
+    ) -> Result<Self, WriteError> {
+        progress.save(project)?;
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+        let spinner = ProgressBar::new_spinner()
+            .with_style(style.expect("a valid template"))
+            .with_finish(ProgressFinish::AndClear);
+        // Each tick is a wakeup, and a set takes minutes.
+        spinner.enable_steady_tick(Duration::from_millis(200));
+        let (progress, kept) = (RefCell::new(progress), RefCell::default());
+        let filing = Self { project, out, process, progress, kept, spinner };
+        project.writer().create_dir(out)?;
+        project.writer().remove(filing.staging())?;
+        Ok(filing)
+    }
+
+    /// Where a trace waits for its check. It is not named like one, so no verb takes it for one.
+    pub fn staging(&self) -> PathBuf {
+        self.out.join(format!(".{}.incoming", self.progress.borrow().scenario))
+    }
+
+    /// Takes the exit code and reason of a failure, and returns the traces that were filed.
+    pub fn end(self, failure: Option<(i32, String)>) -> Vec<PathBuf> {
+        if let Err(error) = self.project.writer().remove(self.staging()) {
+            self.warn(&error.to_string());
+        }
+        let count = self.kept.borrow().len();
+        self.update(|progress| progress.finish(failure.map_or(Ok(count), Err)));
+        self.spinner.finish_and_clear();
+        self.kept.into_inner()
+    }
+
+    /// A recording is worth more than its progress file, so a failed write does not stop it.
+    fn update(&self, change: impl FnOnce(&mut CollectProgress)) {
+        let mut progress = self.progress.borrow_mut();
+        change(&mut progress);
+        if let Err(error) = progress.save(self.project) {
+            self.warn(&error.to_string());
+        }
+    }
+
+    /// The earlier set moves only when the first new trace is safe beside it.
+    fn file(&self, trace: &Path) -> Result<PathBuf, WriteError> {
+        let (staging, index) = (self.staging(), self.kept.borrow().len());
+        let scenario = self.progress.borrow().scenario.clone();
+        if trace != staging {
+            let copy = || std::io::copy(&mut File::open(trace)?, &mut File::create_new(&staging)?);
+            copy().map_err(|source| WriteError::Io { path: staging.clone(), source })?;
+        }
+        if index == 0
+            && let Some(aside) = self.project.hunts().set_aside(self.out, &scenario)?
+        {
+            self.note(&format!("moved the previous set to {}", self.project.relative(&aside)));
+        }
+        let path = self.out.join(traces::repeat_name(&scenario, index));
+        self.project.writer().rename(&staging, &path)?;
+        Ok(path)
+    }
+}
+
+impl Observer for Filing<'_> {
+    fn note(&self, text: &str) {
+        self.spinner.suspend(|| terminal::note(text));
+    }
+
+    fn warn(&self, text: &str) {
+        self.spinner.suspend(|| terminal::warn(text));
+    }
+
+    fn doing(&self, text: &str) {
+        self.spinner.set_message(text.to_owned());
+    }
+
+    fn cooling(&self, state: Option<&str>) {
+        let was_cooling = self.progress.borrow().cooling.is_some();
+        if let Some(state) = state {
+            let text = format!("cooling: {state}");
+            if !was_cooling {
+                self.note(&text);
+            }
+            self.doing(&text);
+        }
+        self.update(|progress| progress.cooling = state.map(str::to_owned));
+    }
+
+    fn check(&self, trace: &Path) -> Result<(), Error> {
+        self.doing("checking the trace");
+        content::check(trace, self.process).inspect_err(|_| {
+            let rejected = self.project.log_dir().join("rejected.perfetto-trace");
+            let was_moved =
+                trace == self.staging() && self.project.writer().rename(trace, &rejected).is_ok();
+            if was_moved || trace != self.staging() {
+                let path = self.project.relative(if was_moved { &rejected } else { trace });
+                self.note(&format!(
+                    "the rejected trace is {path}; `echolot probe` shows what it holds"
+                ));
+            }
+        })
+    }
+
+    fn keep(&self, trace: &Path, launch_ms: Option<u64>) -> Result<(), Error> {
+        let path = self.file(trace).map_err(|error| Error::Failed(error.to_string()))?;
+        let size = HumanBytes(fs::metadata(&path).map_or(0, |file| file.len()));
+        self.kept.borrow_mut().push(path);
+        self.update(|progress| progress.done += 1);
+        let progress = self.progress.borrow();
+        let of_all = progress.iterations.map(|all| format!(" of {all}")).unwrap_or_default();
+        let launch = launch_ms.map(|ms| format!(", launched in {ms} ms")).unwrap_or_default();
+        self.note(&format!("repeat {}{of_all}: {size}{launch}", progress.done));
+        Ok(())
+    }
+}
