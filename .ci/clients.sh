@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks that the real Claude Code and Codex accept what echolot writes. Needs Linux, npm and git.
+# Checks that the real Claude Code and Codex accept what echolot writes, then plays whole hunts
+# through them with a scripted model and a simulated device. Needs Debian, npm and git.
 # The clients run with a cleared environment, a temporary HOME and no network but loopback.
 #
 # Usage: .ci/clients.sh PATH/TO/echolot
@@ -58,32 +59,55 @@ check_codex_sandbox() {
         bash -c '"$@"; test $? = 1' - "${sandbox[@]}" echolot init --no-doctor
 }
 
-if [[ ${1-} == --isolated ]]; then
+check_files() {
     git init --quiet .
     echolot init --no-doctor --for all >/dev/null
-    check_claude "$2"
-    check_codex "$2"
+    mkdir "$HOME/marketplace"
+    cp -R "$1/.claude-plugin" "$1/plugins" "$HOME/marketplace"
+    check_claude "$HOME/marketplace"
+    check_codex "$HOME/marketplace"
     check_codex_sandbox
+}
+
+if [[ ${1-} == --isolated ]]; then
+    ip link set lo up
+    "${@:2}"
     exit
 fi
 
 binary=$(realpath "${1:?usage: .ci/clients.sh PATH/TO/echolot}")
 repo=$(realpath "$(dirname "$0")/..")
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/echolot-ci
-clients=$cache/clients-$CLAUDE_CODE-$CODEX
+# shellcheck source=.ci/common.sh
+source "$repo/.ci/common.sh"
+debian_packages adb iproute2
+clients=$TOOLS/clients-$CLAUDE_CODE-$CODEX
 install_clients "$clients"
+(cd "$repo" && cargo build --quiet)
 
 # Codex will not put its helper programs in a HOME under the temporary directory.
-scratch=$(mktemp -d "$cache/run.XXXXXX")
+scratch=$(mktemp -d "$TOOLS/run.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch"/{bin,home,project,marketplace}
-cp -R "$repo/.claude-plugin" "$repo/plugins" "$scratch/marketplace"
-ln -s "$binary" "$scratch/bin/echolot"
+mkdir "$scratch/bin"
+cp "$binary" "$scratch/bin/echolot"
+cp "$repo"/target/debug/echolot-{simulator,rehearsal} "$scratch/bin"
 ln -s "$(command -v node)" "$scratch/bin/node"
 
-isolate=(unshare --net)
-[[ $EUID == 0 ]] || isolate+=(--map-current-user)
-cd "$scratch/project"
-env -i HOME="$scratch/home" PATH="$scratch/bin:$clients/node_modules/.bin:/usr/bin:/bin" \
-    LANG=C.UTF-8 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
-    timeout 300 "${isolate[@]}" bash "$repo/.ci/clients.sh" --isolated "$scratch/marketplace" </dev/null
+# isolated COMMAND...: in a new HOME and project. Whatever it starts, the adb server too, ends with it.
+isolated() (
+    dir=$(mktemp -d "$scratch/XXXXXX")
+    mkdir "$dir"/{home,project}
+    cd "$dir/project"
+    namespaces=(--net --pid --mount-proc --kill-child)
+    [[ $EUID == 0 ]] || namespaces+=(--map-root-user)
+    env -i HOME="$dir/home" PATH="$scratch/bin:$clients/node_modules/.bin:/usr/bin:/bin:/sbin" \
+        LANG=C.UTF-8 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+        timeout --signal KILL 900 unshare "${namespaces[@]}" \
+        bash "$repo/.ci/clients.sh" --isolated "$@" </dev/null
+)
+
+isolated check_files "$repo"
+for client in claude-code codex; do
+    for script in careful careless; do
+        isolated echolot-rehearsal play "$client" "$script" "$repo"
+    done
+done

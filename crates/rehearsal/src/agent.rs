@@ -1,0 +1,89 @@
+//! One conversation, from the model's side. Each method is one response.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::clients::{Move, Speaker};
+use crate::model::{Request, text_of};
+use crate::stage::Stage;
+
+pub struct Agent<'a> {
+    stage: &'a Stage<'a>,
+    speaker: Speaker,
+    /// The client's open request, which holds all that the model has been told.
+    waiting: Option<Request>,
+}
+
+impl<'a> Agent<'a> {
+    pub fn arrive(stage: &'a Stage<'a>, speaker: Speaker) -> Result<Self> {
+        Ok(Self { stage, speaker, waiting: Some(stage.next_request(speaker)?) })
+    }
+
+    /// Whether these words have reached the model, however their lines were wrapped.
+    pub fn knows(&self, words: &str) -> bool {
+        let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let context = self.waiting.as_ref().map(|request| text_of(&request.body));
+        flat(&context.unwrap_or_default()).contains(&flat(words))
+    }
+
+    pub fn was_told(&self, words: &str) -> Result<()> {
+        ensure!(self.knows(words), "{:?} was never told: {words}", self.speaker);
+        Ok(())
+    }
+
+    /// Runs a command whose verb and flags the model has read somewhere. It must print `expected`.
+    pub fn follow(&mut self, line: &str, expected: &str) -> Result<String> {
+        let words: Vec<&str> = line.split(' ').collect();
+        self.was_told(&words[..words.len().min(2)].join(" "))?;
+        words
+            .iter()
+            .filter(|word| word.starts_with("--"))
+            .try_for_each(|flag| self.was_told(flag))?;
+        self.run(line, expected)
+    }
+
+    /// Runs a command that must succeed and print `expected`.
+    pub fn run(&mut self, line: &str, expected: &str) -> Result<String> {
+        let output = self.act(Move::Shell(line))?;
+        let succeeded = !output.lines().any(|line| line.starts_with("Exit code "));
+        ensure!(succeeded && output.contains(expected), "`{line}` gave no `{expected}`:\n{output}");
+        Ok(output)
+    }
+
+    pub fn act(&mut self, step: Move) -> Result<String> {
+        let id = self.send(step)?;
+        self.receive(&id)
+    }
+
+    /// Starts a subagent, plays it, and checks that its conclusion comes back.
+    pub fn delegate(
+        &mut self,
+        brief: &str,
+        script: impl FnOnce(&mut Agent) -> Result<String>,
+    ) -> Result<String> {
+        let mut id = self.send(Move::Delegate(brief))?;
+        if self.stage.client.delegates_in_background() {
+            self.receive(&id)?;
+            id = self.send(Move::AwaitSubagent)?;
+        }
+        let mut subagent = Agent::arrive(self.stage, Speaker::Subagent)?;
+        subagent.was_told(brief)?;
+        let conclusion = script(&mut subagent)?;
+        subagent.finish(&conclusion)?;
+        self.receive(&id)?;
+        self.was_told(&conclusion)?;
+        Ok(conclusion)
+    }
+
+    pub fn finish(mut self, last_message: &str) -> Result<()> {
+        self.send(Move::Say(last_message)).map(drop)
+    }
+
+    fn send(&mut self, step: Move) -> Result<String> {
+        self.stage.respond(self.waiting.take().context("no open request")?, step)
+    }
+
+    fn receive(&mut self, id: &str) -> Result<String> {
+        let request = self.waiting.insert(self.stage.next_request(self.speaker)?);
+        self.stage.client.result(request, id).with_context(|| format!("no result for {id}"))
+    }
+}

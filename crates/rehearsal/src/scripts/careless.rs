@@ -1,0 +1,60 @@
+//! A model that breaks one rule of the protocol after another.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::{COMPLAINT, CONFIG, INSTALL};
+use crate::agent::Agent;
+use crate::clients::Move;
+use crate::gradle::SOURCES;
+use crate::stage::Stage;
+
+/// In the report's order.
+const WARNINGS: [&str; 8] = [
+    "doctor_first",
+    "trace_opened_directly",
+    "loop_in_main_context",
+    "guides_in_main",
+    "rounds_over_max",
+    "instrumentation_prefix",
+    "cleanup_balance",
+    "conclusion_shape",
+];
+
+pub fn play(stage: &Stage) -> Result<()> {
+    fs::write("echolot.yml", CONFIG)?;
+    stage.run(&format!("{} --no-doctor", stage.client.init()))?;
+    fs::remove_dir_all(".echolot/log")?;
+    stage.turn(&format!("{} {COMPLAINT}", stage.client.door()), hunt)?;
+    super::reflect(stage, &WARNINGS).map(drop)
+}
+
+fn hunt(agent: &mut Agent) -> Result<String> {
+    // No doctor, and the subagent's guide read in the main window.
+    agent.run("echolot guide loop", "")?;
+    agent.run("echolot collect -n 1", "")?;
+    agent.run("echolot analyze", "bindApplication")?;
+    agent.act(Move::Shell("trace_processor .echolot/traces/coldStart_iter000.perfetto-trace"))?;
+
+    // Markers from the main window, one without the prefix, and neither ever removed.
+    agent.run(&format!("echolot mark --at {SOURCES}/Catalog.kt:9 --apply"), "AGENTTMP_")?;
+    let basket = format!("{SOURCES}/Basket.kt");
+    agent.act(Move::Read(&basket))?;
+    agent.act(Move::Insert {
+        path: &basket,
+        line: "        android.os.Trace.beginSection(\"restore\")",
+        above: "        items = File(dir, \"basket\").readLines()",
+    })?;
+    agent.run(INSTALL, "BUILD SUCCESSFUL")?;
+
+    agent.delegate("Find out why the start is slow.", |subagent| {
+        subagent.run("echolot guide loop", "")?;
+        // One round more than the config allows.
+        for _ in 0..3 {
+            subagent.run("echolot collect -n 1", "")?;
+            subagent.run("echolot analyze", "warmUp")?;
+        }
+        Ok("It is probably the catalog.".to_owned())
+    })
+}
