@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use echolot_trace::builder::{TraceBuilder, jank};
+use echolot_trace::builder::{LaunchKind, Process, TraceBuilder, jank};
 
 const TEXT: &str = "\
 PROCESS DUMP
@@ -24,10 +24,26 @@ CPU:1 [LOST 3 EVENTS]
 app-7 (7) [001] ...1 1.6: tracing_mark_write: E
 ";
 
+const ANR: &str = r#"Subject: Input dispatching timed out
+----- pid 9 at 2020 -----
+Cmd line: org.app
+DALVIK THREADS (2):
+"main" prio=5 tid=1 Blocked
+  | sysTid=9 nice=0
+  at org.app.Feed.show(Feed.kt:3)
+  - waiting to lock <0x1> (a org.app.Store) held by thread 2
+"sync" daemon prio=5 tid=2 Native
+  native: #00 pc 00a1  /lib/libc.so (fsync(int)+8)
+  at org.app.Store.save(Store.kt:8)
+  - locked <0x1> (a org.app.Store)
+----- end 9 -----
+"#;
+
 fn protobuf(compact_sched: bool) -> Vec<u8> {
     let mut trace = TraceBuilder::new();
     trace.compact_sched = compact_sched;
     let (app, server) = (trace.app(7, "com.app"), trace.process(8, "server").main());
+    trace.launch(Process { pid: server.pid }, "com.app", LaunchKind::Cold, 0.5, 10.0);
     trace.slice(app.main(), "work", 1.0, 9.0);
     trace.sdk_slice(app.main(), "Feed", 1.5, 1.0);
     trace.binder_call(app.main(), server, 3.0, 2.0);
@@ -52,6 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tar.append_data(&mut header, "trace", &trace[..])?;
 
     for (target, name, seed) in [
+        ("anr", "art", ANR.into()),
         ("containers", "gzip", gzip.finish()?),
         ("containers", "zip", zip.finish()?.into_inner()),
         ("containers", "tar", tar.into_inner()?),

@@ -1,9 +1,25 @@
-//! What must hold for any input: no panic, no dangling id, and tables in time order.
+//! What must hold for any trace: no panic, no dangling id, tables in time order, and a report that
+//! can be read back.
 
 use std::hint::black_box;
 
+use echolot_analysis::{PackageOnly, Settings};
+use echolot_report::Report;
+use echolot_trace::Trace;
+
 pub fn read_and_check(bytes: &[u8]) {
     let Ok(trace) = echolot_trace::read_bytes(bytes) else { return };
+    check_tables(&trace);
+    let settings = Settings::default();
+    let Ok(run) = echolot_analysis::measure(&trace, "trace", &settings, &PackageOnly) else {
+        return;
+    };
+    let report = echolot_analysis::merge(&[run], &settings);
+    black_box((report.markdown(), report.html()));
+    Report::parse(&serde_json::to_vec(&report).unwrap()).unwrap();
+}
+
+fn check_tables(trace: &Trace) {
     assert!(trace.start <= trace.end);
     for thread in &trace.threads {
         assert!(thread.slices.iter().is_sorted_by_key(|slice| slice.ts));
