@@ -6,7 +6,7 @@ use echolot_analysis::calibrate::{self, Derived, HEADROOM};
 use echolot_analysis::{Run, detectors};
 use echolot_project::Project;
 use echolot_project::config::{DetectorEntry, DetectorSetting, Parameter, Scalar, UNNAMED, quote};
-use echolot_text::counted;
+use echolot_text::{counted, inert};
 
 use crate::config_args::{ScenarioArgs, Selected};
 use crate::invocation::Invocation;
@@ -47,10 +47,12 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let scenario = selected.map_or(UNNAMED, |selected| &selected.scenario.name);
     let traces = args.traces.files(&project.traces_dir(), scenario)?;
     let runs = reading::measure(&traces, &settings, &Code::new(project.root(), None))?;
+    let (runs, warnings) = calibrate::select(&runs);
     let derived = calibrate::derive(&runs, &tuning, args.min_sample);
 
     let section = Section::of(selected);
     let mut lines = header(&runs);
+    lines.extend(warnings.iter().map(|warning| format!("# Warning: {}.", inert::line(warning))));
     let indent = match selected.filter(|selected| selected.config.has_named_scenarios()) {
         Some(_) => {
             lines.extend(["scenarios:".to_owned(), format!("  {}:", quote(scenario))]);
@@ -65,8 +67,8 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn header(runs: &[Run]) -> Vec<String> {
-    let windows: Vec<f64> = runs.iter().map(Run::window_ms).collect();
+fn header(runs: &[&Run]) -> Vec<String> {
+    let windows: Vec<f64> = runs.iter().map(|run| run.window_ms()).collect();
     let listed: Vec<String> = windows.iter().map(|ms| format!("{ms:.0}")).collect();
     let mut lines = vec![
         format!(

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use echolot_project::config::UNNAMED;
 use echolot_project::stamp::Stamp;
 use echolot_project::{Config, Project, json_text};
 use echolot_report::Comparison;
 use echolot_report::comparison::{NoiseFloor, Sides, Verdict};
 
 use super::report::{latest, nearest_config};
-use crate::config_args::ConfigArgs;
+use crate::config_args::{self, ConfigArgs};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::pipeline::reading;
+use crate::pipeline::reading::{self, report_in};
 use crate::{investigation, terminal};
 
 /// Say whether the app got slower between two reports, and by which causes
@@ -70,8 +71,10 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let config = config.as_ref();
     let project =
         config.map_or_else(|| Project::at(Path::new(".")), |config| config.project.clone());
-    if let Some((config, name)) = config.zip(args.scenario.as_deref()) {
-        config.scenario(Some(name))?;
+    match (config, args.scenario.as_deref()) {
+        (_, None) | (None, Some(UNNAMED)) => {}
+        (Some(config), name) => _ = config.scenario(name)?,
+        (None, Some(name)) => return Err(config_args::scenario_without_config(name)),
     }
 
     let (before_path, after_path) = match args.before {
@@ -89,6 +92,12 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let scenario = args.scenario.as_deref().or(own_scenario);
     let after_path = after_path.map_or_else(|| latest(config, scenario, call), Ok)?;
     let after = reading::report(&after_path)?;
+    if before_path.canonicalize().is_ok_and(|path| after_path.canonicalize().ok() == Some(path)) {
+        terminal::warn(format_args!(
+            "both sides are {}; keep the earlier report elsewhere with `echolot analyze -o DIR`",
+            before_path.display()
+        ));
+    }
     if let Some((old, new)) =
         before.scenario.as_ref().zip(after.scenario.as_ref()).filter(|(old, new)| old != new)
     {
@@ -122,10 +131,6 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     printed?;
     let fails = args.fail_on_regression && comparison.verdict == Verdict::Regressed;
     Ok(if fails { Exit::Regressed } else { Exit::Done })
-}
-
-fn report_in(path: PathBuf) -> PathBuf {
-    if path.is_dir() { path.join("report.json") } else { path }
 }
 
 fn report_dir(config: &Config, scenario: Option<&str>) -> Option<PathBuf> {

@@ -107,6 +107,7 @@ fn processes(overview: &Overview) -> Document {
     });
     let mut document = Document::default();
     document.heading(2, "Processes");
+    document.paragraph(overview.processes.is_empty().then_some("No process has a section."));
     document.table(Table::new(
         [("process", Left), ("pid", Right), ("slices", Right), ("async", Right)],
         rows,

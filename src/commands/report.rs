@@ -17,7 +17,7 @@ use crate::terminal;
 #[derive(clap::Args, Default)]
 #[command(after_help = "Example:\n  echolot report -d binder_txn --top 10")]
 pub struct Args {
-    /// A report.json [default: the scenario's latest]
+    /// A report.json, or the directory that holds one [default: the scenario's latest]
     file: Option<PathBuf>,
 
     /// The project's config [default: the nearest echolot.yml]
@@ -63,7 +63,7 @@ pub struct Args {
 
 pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let path = match args.file {
-        Some(file) => file,
+        Some(file) => reading::report_in(file),
         None => {
             let config = nearest_config(ConfigArgs { config: args.config, local: None }, call)?;
             latest(config.as_ref(), args.scenario.as_deref(), call)?

@@ -1,6 +1,8 @@
 //! Reads traces, repeats side by side, with a progress bar when that takes a while.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -51,15 +53,23 @@ pub fn measure(
     Ok(runs)
 }
 
+/// A directory stands for the report in it.
+pub fn report_in(path: PathBuf) -> PathBuf {
+    if path.is_dir() { path.join("report.json") } else { path }
+}
+
 pub fn report(path: &Path) -> Result<Report, Failure> {
-    if size(path) > LARGEST_REPORT {
+    let mut json = Vec::new();
+    // A pipe has no size to ask for beforehand.
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_REPORT + 1).read_to_end(&mut json))
+        .map_err(|error| about(path, format_args!("{error}; `echolot analyze` writes a report")))?;
+    if json.len() as u64 > LARGEST_REPORT {
         return Err(about(
             path,
             "too large to be a report; pass a report.json that `echolot analyze` wrote",
         ));
     }
-    let json = std::fs::read(path)
-        .map_err(|error| about(path, format_args!("{error}; `echolot analyze` writes a report")))?;
     Report::parse(&json).map_err(|error| about(path, error))
 }
 

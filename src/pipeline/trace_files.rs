@@ -1,10 +1,11 @@
 //! Turns trace arguments into files. A directory or a quoted glob is expanded here, because an
 //! agent's sandbox treats a line that the shell expands as a different command.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use echolot_report::MOST_RUNS;
 use echolot_text::{counted, inert};
 use regex::Regex;
 
@@ -24,7 +25,7 @@ pub struct TraceArgs {
     #[arg(value_name = "TRACE")]
     pub traces: Vec<PathBuf>,
 
-    /// Where a directory holds several benchmarks: the one whose name contains this
+    /// Where the traces are of several benchmarks: the one whose name contains this
     #[arg(long, value_name = "TEXT")]
     pub benchmark: Option<String>,
 }
@@ -41,21 +42,28 @@ impl TraceArgs {
                 ))
             });
         }
-        let mut files = Vec::new();
+        let (mut files, mut listed) = (Vec::new(), Vec::new());
         for argument in &self.traces {
             match expand(argument)? {
                 Some(found) => files.extend(self.one_set(argument, found, scenario)?),
+                // The shell may have expanded a glob over several benchmarks.
+                None if self.benchmark.is_some() && argument.exists() => {
+                    listed.push(argument.clone())
+                }
                 None => files.push(argument.clone()),
             }
         }
-        let named: std::collections::BTreeSet<_> =
-            files.iter().filter_map(|f| Repeat::of(f)).map(|r| r.set).collect();
-        if named.len() > 1 {
-            let names = Vec::from_iter(named).join(", ");
-            terminal::warn(format_args!(
-                "these traces are merged as repeats, but their names say that they are different sets: {names}"
-            ));
+        if let Some(dir) = listed.first().and_then(|file| file.parent()).map(Path::to_owned) {
+            let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { &dir };
+            files.extend(self.one_set(dir, listed, scenario)?);
         }
+        if files.len() > MOST_RUNS {
+            return Err(Failure::input(format_args!(
+                "{} traces were named, and a report has at most {MOST_RUNS} runs; name fewer",
+                files.len()
+            )));
+        }
+        warn_of_false_repeats(&files);
         Ok(files)
     }
 
@@ -86,6 +94,25 @@ impl TraceArgs {
                 argument.display()
             ))),
         }
+    }
+}
+
+fn warn_of_false_repeats(files: &[PathBuf]) {
+    let sets: BTreeSet<_> = files.iter().filter_map(|f| Repeat::of(f)).map(|r| r.set).collect();
+    if sets.len() > 1 {
+        let names = Vec::from_iter(sets).join(", ");
+        terminal::warn(format_args!(
+            "these traces are merged as repeats, but their names say that they are different sets: {names}"
+        ));
+    }
+    let mut seen = BTreeSet::new();
+    if let Some(again) =
+        files.iter().find(|file| file.canonicalize().is_ok_and(|path| !seen.insert(path)))
+    {
+        terminal::warn(format_args!(
+            "{} is named twice and counts as two runs, which understates the noise",
+            again.display()
+        ));
     }
 }
 
@@ -172,7 +199,8 @@ fn nested_traces(dir: &Path, depth: usize) -> Vec<PathBuf> {
 fn entries(dir: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let mut paths: Vec<PathBuf> =
         dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| !file_name(path).starts_with('.') && !(path.is_symlink() && path.is_dir()));
+    let is_linked_dir = |path: &Path| path.is_symlink() && path.is_dir();
+    paths.retain(|path| !file_name(path).starts_with('.') && !is_linked_dir(path));
     paths.sort();
     paths.into_iter().partition(|path| !path.is_dir())
 }

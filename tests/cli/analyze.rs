@@ -269,3 +269,23 @@ fn a_build_that_is_older_than_the_sources_is_noticed_both_ways() {
         (&json!([FEED_PATH]), &json!(["AGENTTMP_gone"]))
     );
 }
+
+#[test]
+fn a_benchmark_is_also_picked_from_files_that_the_shell_listed() {
+    let sandbox = Sandbox::new();
+    let names = ["cold_iter000.pftrace", "cold_iter001.pftrace", "warm_iter000.pftrace"];
+    for name in names {
+        sandbox.write(name, running(&[("a", 5.0)]).build());
+    }
+    sandbox.run([&["analyze", "--benchmark", "cold"][..], &names].concat()).exits(0);
+    assert_eq!(sandbox.json(REPORT)["traces"], json!(names[..2]));
+}
+
+#[test]
+fn a_trace_named_twice_is_a_warning_and_too_many_are_refused() {
+    let sandbox = with_trace(None, &[("parse", 20.0)]);
+    let said = sandbox.run(["analyze", "t.pftrace", "./t.pftrace"]).exits(0).stderr;
+    assert!(said.contains("./t.pftrace is named twice"), "{said}");
+    let said = sandbox.run([&["analyze"][..], &["t.pftrace"; 1001]].concat()).exits(2).stderr;
+    assert!(said.contains("at most 1000 runs"), "{said}");
+}

@@ -168,3 +168,45 @@ fn names_shows_what_no_detector_would_catch() {
             .contains("not a regular expression")
     );
 }
+
+#[test]
+fn a_report_is_found_in_its_directory_and_noticed_on_both_sides() {
+    let sandbox = two_reports();
+    assert!(sandbox.run(["report", "slow"]).exits(0).stdout.contains("running in `parse`"));
+    let said = sandbox.run(["compare", "slow", "./slow/report.json"]).exits(0).stderr;
+    assert!(said.contains("both sides are"), "{said}");
+    let said = sandbox.run(["compare", "fast", "slow", "--scenario", "scroll"]).exits(2).stderr;
+    assert!(said.contains("`scroll`"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_file_is_no_report() {
+    assert!(Sandbox::new().run(["report", "/dev/zero"]).exits(2).stderr.contains("too large"));
+}
+
+#[test]
+fn calibrate_leaves_out_a_run_whose_anchor_missed_and_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good", running(&[("setup", 5.0), ("parse", 20.0)]).build());
+    sandbox.write("bad", running(&[("other", 900.0)]).build());
+    let said = sandbox.run(["calibrate", "good", "bad", "--start", "parse"]).exits(0).stdout;
+    assert!(said.starts_with("# From 1 trace, with windows of 20 ms."), "{said}");
+    assert!(said.contains("# Warning: bad is left out, because the start anchor"), "{said}");
+    let said = sandbox.run(["calibrate", "bad", "--start", "parse"]).exits(0).stdout;
+    assert!(said.contains("# Warning: the start anchor parse matched nothing."), "{said}");
+}
+
+#[test]
+fn probe_lists_a_silent_app_but_no_kernel_thread() {
+    let sandbox = Sandbox::new();
+    let mut t = running(&[("parse", 9.0)]);
+    for (pid, name) in [(2, "kthreadd"), (2000, "org.silent.app")] {
+        let main = t.process(pid, name).main();
+        t.run(main, 10.0, 1.0);
+    }
+    sandbox.write("t", t.build());
+    let probed = json_of(&sandbox, &["probe", "t", "--json"]);
+    let listed = probed["processes"].as_array().unwrap().iter().map(|row| &row["process"]);
+    assert_eq!(Vec::from_iter(listed), ["com.example.app", "org.silent.app"]);
+}

@@ -56,6 +56,7 @@ fn pages_render_offline_and_hostile_names_stay_text() {
     }
     sandbox.run(["compare", "before.d", "after.d", "-o", "after.d"]).exits(0);
 
+    let titles = regex::Regex::new(r#"title="[^"]*""#).unwrap();
     for (page, charts) in [
         ("report", &["timeline", "causes", "frames"][..]),
         ("comparison", &["waterfall", "repeats"]),
@@ -65,7 +66,7 @@ fn pages_render_offline_and_hostile_names_stay_text() {
         assert!(charts.iter().all(|id| dom.contains(&format!("<section id=\"{id}\">"))), "{dom}");
         assert!(dom.contains("&lt;script&gt;go()&lt;/script&gt;&lt;img src="), "{dom}");
         // Older browsers leave `<` as it is inside an attribute's value.
-        let tags = regex::Regex::new(r#"title="[^"]*""#).unwrap().replace_all(&dom, "");
+        let tags = titles.replace_all(&dom, "");
         assert!(
             ["<script", "<img", "<link", "url(", "@import"]
                 .iter()

@@ -18,11 +18,21 @@ const COMM_LENGTH: usize = 15;
 /// What an app is called between its fork and its first line of code.
 const UNSPECIALISED: [&str; 5] = ["zygote", "zygote64", "usap32", "usap64", "<pre-initialized>"];
 
-/// Uids do not tell the platform's apps from others, so names have to.
-const PLATFORM: [&str; 17] = [
-    "android.*",
+/// Uids do not tell the platform's apps from others, so names have to. A leading `*` lets a name
+/// match when only the kernel's fifteen characters of it are known.
+const PLATFORM: [&str; 26] = [
+    "android.process.*",
+    "android.hardwar*",
+    "android.ext.*",
+    "android.system.*",
+    "android.hidl.*",
+    "android.framewo*",
+    "*.android.phone",
+    "android.vending",
+    "*.process.acore",
+    "*.process.gapps",
     "com.android.*",
-    "com.google.android.gms*",
+    "*.android.gms*",
     "com.google.process.*",
     "com.google.android.googlequicksearchbox",
     "com.google.android.providers.*",
@@ -32,7 +42,7 @@ const PLATFORM: [&str; 17] = [
     "com.qti.*",
     "vendor.*",
     "media.*",
-    "*.inputmethod*",
+    "*putmethod*",
     "*keyboard*",
     "*.honeyboard",
     "*.swiftkey",
@@ -81,7 +91,7 @@ impl App {
         globs.iter().any(|glob| Glob::new(glob).matches(self.package()))
     }
 
-    fn is_third_party(&self) -> bool {
+    pub fn is_third_party(&self) -> bool {
         is_package_name(self.package())
             && ![&PLATFORM[..], &HOME_SCREEN, &TEST_RUNNER].iter().any(|set| self.is_among(set))
     }
@@ -301,5 +311,16 @@ mod tests {
         with_slices(&mut t, 4, "com.shop", 1);
         let settings = Settings { process: Some("com.other".into()), ..Settings::default() };
         assert!(try_report(&t, &settings).unwrap_err().to_string().contains("com.shop (pid 4)"));
+    }
+
+    #[test]
+    fn the_platform_is_told_from_apps_by_the_kernels_short_names_too() {
+        let mut t = TraceBuilder::new();
+        t.config = None;
+        for (pid, name) in (10..).zip(["gle.android.gms", "putmethod.latin", "e.process.gapps"]) {
+            with_slices(&mut t, pid, name, 9);
+        }
+        with_slices(&mut t, 50, "android.youtube", 2);
+        assert_eq!(report_of(&t, &Settings::default()).window.process, "android.youtube");
     }
 }

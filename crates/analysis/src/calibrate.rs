@@ -5,6 +5,7 @@ use echolot_report::{Number, ParamValue};
 use crate::detectors::{Calibration, Column, Param};
 use crate::figures::{median, ms, round1, sorted};
 use crate::finding::Finding;
+use crate::merge::selection;
 use crate::run::Run;
 use crate::tuning::Tuning;
 
@@ -44,14 +45,27 @@ pub fn wide_open(tuning: &Tuning) -> Tuning {
     open
 }
 
+/// The runs that a report would keep, and what the user should know about all of them.
+pub fn select(all: &[Run]) -> (Vec<&Run>, Vec<String>) {
+    let (kept, left_out) = selection::split(all);
+    let left_out =
+        left_out.iter().map(|run| format!("{} is left out, because {}", run.trace, run.reason));
+    let missed = kept.iter().find_map(|run| selection::missed_anchor(run));
+    let untrusted = kept.iter().flat_map(|run| {
+        run.trust.problems.first().map(|problem| format!("{}: {}", run.path, problem.text))
+    });
+    let warnings = left_out.chain(missed).chain(untrusted).collect();
+    (kept, warnings)
+}
+
 /// `runs` were measured with [`wide_open`] of `tuning`.
-pub fn derive(runs: &[Run], tuning: &Tuning, min_sample: usize) -> Vec<Derived> {
+pub fn derive(runs: &[&Run], tuning: &Tuning, min_sample: usize) -> Vec<Derived> {
     let mut derived = Vec::new();
     for (index, tuned) in tuning.enabled().enumerate() {
         for param in tuned.detector.params {
             let Some(calibration) = param.calibration else { continue };
             let needed = min_sample.max(calibration.rank);
-            let at_rank = |run: &Run| {
+            let at_rank = |run: &&Run| {
                 let fired = run.detectors[index].iter().flatten().filter(|finding| finding.fires);
                 let values = sorted(fired.map(|finding| column(finding, calibration.column)));
                 (values.len() >= needed).then(|| values[values.len() - calibration.rank])
@@ -95,7 +109,8 @@ mod tests {
             scene.settings.tuning = wide_open(&scene.settings.tuning);
             scene
         };
-        let derived = derive(&runs_of(&[13, 15, 3].map(with_sections)), &Tuning::default(), 10);
+        let runs = runs_of(&[13, 15, 3].map(with_sections));
+        let derived = derive(&select(&runs).0, &Tuning::default(), 10);
         let of = |name| derived.iter().find(|derived| derived.param.name == name).unwrap();
         assert_eq!((of("min_slice_ms").qualified, of("min_slice_ms").value()), (2, Some(7.5)));
         assert_eq!(of("min_txn_ms").value(), None);

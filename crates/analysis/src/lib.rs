@@ -31,6 +31,8 @@ pub mod survey;
 mod symbols;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod trust;
 pub mod tuning;
 mod window;

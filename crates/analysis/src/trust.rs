@@ -17,6 +17,13 @@ pub fn judge(scope: &Scope) -> Trust {
             ..Problem::default()
         });
     };
+    if scope.window.is_empty() {
+        report(
+            "empty_window",
+            "the window is 0 ms long, so nothing was measured".to_owned(),
+            "Set `--process`, `--start` and `--end` from what `echolot probe TRACE` lists; if the app has no sections, list its package under `atrace_apps`.",
+        );
+    }
     let mut lost = Vec::new();
     for loss in &scope.trace.losses {
         let spans = loss.spans.iter().map(|&(start, end)| Span::new(start, end));
@@ -58,7 +65,9 @@ pub fn judge(scope: &Scope) -> Trust {
     let lost = span::covered(lost, scope.window);
     let verdict = match problems.is_empty() {
         true => TrustVerdict::Sound,
-        false if lost + lost > scope.window.len() => TrustVerdict::Unusable,
+        false if scope.window.is_empty() || lost + lost > scope.window.len() => {
+            TrustVerdict::Unusable
+        }
         false => TrustVerdict::Partial,
     };
     Trust { verdict, problems }

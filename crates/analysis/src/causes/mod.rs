@@ -33,10 +33,19 @@ pub struct RunCauses {
 struct Account {
     time: Ns,
     sections: usize,
-    longest: Option<Piece>,
+    /// The occurrence with most of that time, and the one being added to.
+    longest: Option<Occurrence>,
+    latest: Option<Occurrence>,
     longest_lock: Option<Piece>,
     blame: Blame,
     samples: Vec<Option<StackId>>,
+}
+
+/// A section's pieces of one kind, which preemption and child sections cut apart.
+#[derive(Clone, Copy)]
+struct Occurrence {
+    first: Piece,
+    time: Ns,
 }
 
 struct Ledger<'a> {
@@ -125,8 +134,7 @@ impl<'a> Ledger<'a> {
         let entry = self.accounts.entry((piece.location.map(|s| scope.label(&s)), piece.kind));
         let index = entry.index();
         let account = entry.or_default();
-        account.time += piece.span.len();
-        keep_longer(&mut account.longest, piece);
+        account.add(piece);
         if piece.kind == Kind::Lock {
             keep_longer(&mut account.longest_lock, piece);
         }
@@ -168,8 +176,21 @@ impl<'a> Ledger<'a> {
 }
 
 impl Account {
+    fn add(&mut self, piece: Piece) {
+        let section = |piece: &Piece| piece.location.map(|slice| slice.id);
+        let goes_on = |so_far: &Occurrence| {
+            piece.location.is_some() && section(&so_far.first) == section(&piece)
+        };
+        let mut latest =
+            self.latest.filter(goes_on).unwrap_or(Occurrence { first: piece, time: Ns::ZERO });
+        latest.time += piece.span.len();
+        self.time += piece.span.len();
+        self.latest = Some(latest);
+        self.longest = self.longest.filter(|longest| longest.time >= latest.time).or(self.latest);
+    }
+
     fn cause(self, scope: &Scope) -> Option<Cause> {
-        let longest = self.longest?;
+        let longest = self.longest?.first;
         let stacks = scope.symbols.digest(&self.samples);
         let behind = match longest.kind {
             Kind::Running => behind::hottest_methods(scope, longest.thread, &stacks, self.time),

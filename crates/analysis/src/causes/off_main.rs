@@ -4,7 +4,7 @@ use echolot_report::{BackgroundWork, ThreadFamily};
 use echolot_trace::{Ns, Slice, ThreadId};
 
 use super::activity::Activity;
-use crate::figures::first_max_by;
+use crate::figures::{first_max_by, percent, round1};
 use crate::runtime::JIT_THREAD;
 use crate::scope::Scope;
 use crate::scope::names::Label;
@@ -57,12 +57,14 @@ pub fn cpu_by_family(activity: &Activity) -> Vec<ThreadFamily> {
     families.sort_by(|a_name, a, b_name, b| b.cpu.cmp(&a.cpu).then(a_name.cmp(b_name)));
     let rows = families.into_iter().map(|(location, family)| {
         let top = first_max_by(family.by_section.into_values(), |section| section.0);
+        let top_time = top.and_then(|(time, _, slice)| slice.map(|_| time));
         let top = top.and_then(|(_, thread, slice)| Some((thread, slice?)));
         ThreadFamily {
             location,
             threads: family.threads,
             cpu_ms: family.cpu.as_ms(),
             top: top.map(|(_, slice)| scope.labels.text(scope.label(&slice)).to_owned()),
+            top_pct: top_time.map(|time| round1(percent(time.as_ms(), family.cpu.as_ms()))),
             sections: top
                 .map(|(thread, slice)| scope.section_names(thread, slice))
                 .unwrap_or_default(),

@@ -204,3 +204,14 @@ proptest! {
         prop_assert!((sum - causes.window_ms).abs() <= rounding, "{sum} of {}", causes.window_ms);
     }
 }
+
+#[test]
+fn the_longest_occurrence_is_found_though_it_was_preempted() {
+    let mut scene = Scene::new();
+    scene.on_main(&[("bind", 10.0, 8.0), ("bind", 20.0, 17.0)]);
+    let mut line = scene.t.timeline(scene.main, 10.0);
+    line.run(8.0).sleep(2.0).run(5.0).preempted(1.0).run(5.0).preempted(1.0).run(5.0);
+    let report = scene.report();
+    let at = report.causes.unwrap().rows.remove(0).at.unwrap();
+    assert_eq!(at.ts - report.window.ts_start, 10_000_000);
+}

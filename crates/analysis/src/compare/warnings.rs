@@ -113,10 +113,17 @@ impl Warnings {
             .zip(after.cpu.as_ref())
             .map(|(old, new)| (old.mean_mhz, new.mean_mhz))
         {
-            None => self.add(
-                "environment",
-                "A side has no CPU clock, so a slower device cannot be ruled out.",
-            ),
+            None => {
+                let lacking = match (&before.cpu, &after.cpu) {
+                    (None, None) => "on either side",
+                    (None, _) => "before",
+                    _ => "after",
+                };
+                self.add(
+                    "environment",
+                    format!("The CPU clock was not recorded {lacking}, so a slower device cannot be ruled out."),
+                );
+            }
             Some((old, new))
                 if old != new && old.max(new) >= old.min(new) * (1.0 + floor.ratio) =>
             {

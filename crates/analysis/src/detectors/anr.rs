@@ -3,6 +3,7 @@
 use echolot_trace::{CounterTrack, Trace};
 
 use super::prelude::*;
+use crate::Groups;
 use crate::figures::ms;
 use crate::scope::names::NameFilter;
 
@@ -49,12 +50,23 @@ fn check(scope: &Scope, _: &Tuned) -> Vec<Finding> {
     }
     anrs.sort();
     anrs.dedup();
-    let timers = if anrs.is_empty() { Vec::new() } else { timers(trace) };
+    if anrs.is_empty() {
+        return Vec::new();
+    }
+    let mut timers = timers(trace);
+    timers.sort_by_key(|timer| (timer.pid, timer.ts));
+    let mut subjects = Groups::<&str, &str>::default();
+    for (name, _) in counters() {
+        let parts = name.strip_prefix("Subject(for ErrorId ").and_then(|n| n.split_once("):"));
+        if let Some((uuid, subject)) = parts {
+            subjects.entry(uuid).or_insert(subject);
+        }
+    }
 
     let describe = |(ts, uuid, pid): (Ns, &str, u32)| {
-        let prefix = format!("Subject(for ErrorId {uuid}):");
-        let subject = counters().find_map(|(name, _)| name.strip_prefix(&prefix));
-        let timer = timers.iter().filter(|t| t.pid == pid && t.ts <= ts).max_by_key(|t| t.ts);
+        let subject = subjects.get(uuid).copied();
+        let earlier = &timers[..timers.partition_point(|timer| (timer.pid, timer.ts) <= (pid, ts))];
+        let timer = earlier.last().filter(|timer| timer.pid == pid);
         let timeout = timer.map(|timer| timer.timeout).or_else(|| blocked_for(subject?));
         let mut tally = Tally::default();
         tally.add(timeout.unwrap_or_default());

@@ -65,6 +65,15 @@ fn check(scope: &Scope, params: &Tuned) -> Vec<Finding> {
     }
     groups.retain(|_, work| work.callers.len() >= 2 && work.callers.len() as f64 <= most_callers);
 
+    let main_name =
+        scope.app.main.and_then(|main| thread_names.get_index_of(&scope.thread_name(main)));
+    for section in scope.main_sections() {
+        let key = main_name.map(|thread| (scope.label(&section.slice), thread));
+        if let Some(work) = key.and_then(|key| groups.get_mut(&key)) {
+            work.tally.covers.push(section.span);
+        }
+    }
+
     let rows = groups.into_iter().map(|((label, thread), work)| {
         let (name, thread) = (scope.labels.text(label), &thread_names.keys()[thread]);
         let is_large = work.tally.total >= params.time("min_total_ms") && work.shortest > Ns::ZERO;
@@ -78,11 +87,7 @@ fn check(scope: &Scope, params: &Tuned) -> Vec<Finding> {
         if is_marker && !is_even {
             detail = format!("near miss: {detail}{NEAR_MISS_ADVICE}");
         }
-        let mut finding = work.tally.finding(scope, name, is_large && (is_even || is_marker));
-        if finding.fires && scope.app.main.is_some_and(|main| scope.thread_name(main) == *thread) {
-            let occurrences = scope.main_sections().filter(|s| scope.label(&s.slice) == label);
-            finding.covers = occurrences.map(|section| section.span).collect();
-        }
+        let finding = work.tally.finding(scope, name, is_large && (is_even || is_marker));
         Finding { qualifier: thread.to_string(), ..finding.detailed(detail) }
     });
     rows.collect()

@@ -3,7 +3,7 @@
 mod causes;
 mod environment;
 mod rows;
-mod selection;
+pub(crate) mod selection;
 #[cfg(test)]
 mod tests;
 mod window;

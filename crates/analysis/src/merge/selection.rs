@@ -47,6 +47,10 @@ pub fn split(all: &[Run]) -> (Vec<&Run>, Vec<LeftOut>) {
     (kept, left_out)
 }
 
+pub fn missed_anchor(run: &Run) -> Option<String> {
+    missed("start", &run.window.start_anchor).or_else(|| missed("end", &run.window.end_anchor))
+}
+
 fn missed(which: &str, anchor: &Option<Anchor>) -> Option<String> {
     let anchor = anchor.as_ref().filter(|anchor| anchor.matches == 0)?;
     Some(format!("the {which} anchor {} matched nothing", anchor.glob))

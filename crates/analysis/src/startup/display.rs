@@ -31,9 +31,10 @@ pub fn find(trace: &Trace, app: &App, visit: Span) -> Display {
     Display { initial: frames().next().and_then(|frame| drawn(trace, app, frame)), full }
 }
 
-/// When the first frame that starts at `ts` or later was drawn.
-pub fn frame_end_after(trace: &Trace, app: &App, ts: Ns) -> Option<Ns> {
-    drawn(trace, app, do_frames(trace, app, ts).next()?)
+/// The first frame that starts at `ts` or later, until it was drawn.
+pub fn frame_after(trace: &Trace, app: &App, ts: Ns) -> Option<Span> {
+    let frame = do_frames(trace, app, ts).next()?;
+    Some(Span::new(frame.ts, drawn(trace, app, frame)?))
 }
 
 fn do_frames(trace: &Trace, app: &App, from: Ns) -> impl Iterator<Item = Slice> {

@@ -2,11 +2,11 @@
 
 use echolot_trace::{Ns, ProcessId, Trace};
 
-use super::display::frame_end_after;
+use super::display::frame_after;
+use crate::Groups;
 use crate::app::{App, Apps};
 use crate::scope::names::NameFilter;
-use crate::scope::threads::starting_from;
-use crate::span::Span;
+use crate::span::{self, Span};
 
 const NUMBERED: &str = "launchingActivity#";
 const NAMED: &str = "launching: ";
@@ -63,8 +63,9 @@ pub fn find(trace: &Trace, apps: &Apps) -> Vec<Launch> {
     };
     launches.retain(|launch| !launch.span.is_empty());
     launches.sort_by_key(|launch| launch.span);
+    let mut steps = Steps::default();
     for launch in &mut launches {
-        attach_process(trace, apps, launch);
+        attach_process(trace, apps, &mut steps, launch);
     }
     launches
 }
@@ -99,8 +100,10 @@ fn launch(package: &str, span: Span, kind: Option<LaunchKind>) -> Launch {
 }
 
 /// `launchingActivity#7`, closed by `launchingActivity#7:completed-cold:com.app`.
-fn numbered(marks: &[Mark]) -> Vec<Launch> {
-    let completed = |(at, mark): (usize, &Mark)| {
+fn numbered<'t>(marks: &[Mark<'t>]) -> Vec<Launch> {
+    let mut begun = Groups::<&str, Span>::default();
+    let completed = |mark: &Mark<'t>| {
+        begun.insert(mark.name, mark.span);
         let (id, rest) = mark.name.split_once(':').filter(|(id, _)| id.starts_with(NUMBERED))?;
         let (outcome, package) = rest.split_once(':')?;
         let kind = match outcome {
@@ -110,10 +113,9 @@ fn numbered(marks: &[Mark]) -> Vec<Launch> {
             "completed-hot" => Some(LaunchKind::Hot),
             _ => return None,
         };
-        let whole = marks[..at].iter().rfind(|mark| mark.name == id)?;
-        Some(launch(package, whole.span, kind))
+        Some(launch(package, *begun.get(id)?, kind))
     };
-    marks.iter().enumerate().filter_map(completed).collect()
+    marks.iter().filter_map(completed).collect()
 }
 
 /// From each intent to the end of the one `launching:` slice before the next intent.
@@ -138,26 +140,37 @@ fn named_or_resumed(trace: &Trace, apps: &Apps, marks: &[Mark]) -> Vec<Launch> {
     let named = |mark: &Mark| Some(launch(mark.name.strip_prefix(NAMED)?, mark.span, None));
     let mut launches: Vec<Launch> = marks.iter().filter_map(named).collect();
     let resume = trace.names.find("activityResume");
-    let mut hot = Vec::new();
+    let taken = span::union(launches.iter().map(|launch| launch.span).collect(), Ns::ZERO);
+    let is_free = |ts: Ns| {
+        let next = taken.get(taken.partition_point(|span| span.end <= ts));
+        !next.is_some_and(|span| span.contains(ts))
+    };
     for (app, main) in apps.iter().filter_map(|app| Some((app, app.main?))) {
         let resumes = trace[main].slices.iter().filter(|slice| Some(slice.name) == resume);
-        for slice in resumes.filter(|s| !launches.iter().any(|launch| launch.span.contains(s.ts))) {
-            let drawn = frame_end_after(trace, app, slice.ts);
-            let span = drawn.map(|end| Span::new(slice.ts, end));
-            hot.extend(span.map(|span| launch(&app.name, span, Some(LaunchKind::Hot))));
+        let mut frame: Option<Span> = None;
+        for slice in resumes.filter(|slice| is_free(slice.ts)) {
+            frame = frame
+                .filter(|frame| frame.start >= slice.ts)
+                .or_else(|| frame_after(trace, app, slice.ts));
+            let Some(frame) = frame else { break };
+            launches.push(launch(&app.name, Span::new(slice.ts, frame.end), Some(LaunchKind::Hot)));
         }
     }
-    launches.append(&mut hot);
     launches
 }
 
-fn attach_process(trace: &Trace, apps: &Apps, launch: &mut Launch) {
-    let starts = |app: &App, name: &str| {
-        let slices = app
-            .main
-            .into_iter()
-            .flat_map(|main| starting_from(&trace[main].slices, launch.span.start));
-        slices.take_while(|slice| slice.ts <= launch.span.end).any(|s| &trace[s.name] == name)
+/// When each of the platform's steps of a launch began on an app's main thread.
+type Steps = Groups<(ProcessId, &'static str), Vec<Ns>>;
+
+fn attach_process(trace: &Trace, apps: &Apps, steps: &mut Steps, launch: &mut Launch) {
+    let mut starts = |app: &App, name: &'static str| {
+        let times = steps.entry((app.id, name)).or_insert_with(|| {
+            let wanted = trace.names.find(name);
+            let slices = app.main.into_iter().flat_map(|main| trace[main].slices.iter());
+            slices.filter(|slice| Some(slice.name) == wanted).map(|slice| slice.ts).collect()
+        });
+        let first = times.get(times.partition_point(|&ts| ts < launch.span.start));
+        first.is_some_and(|&ts| ts <= launch.span.end)
     };
     let belongs = |app: &App| {
         trace[app.id].package.is_some_and(|package| trace[package] == launch.package)

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use echolot_trace::{NameId, Ns, TaskState, ThreadId, Trace};
+use echolot_trace::{NameId, Ns, ProcessId, TaskState, ThreadId, Trace};
 use serde::Serialize;
 
 use super::{Occurrence, occurrences, thread_name};
@@ -114,13 +114,21 @@ pub fn overview(trace: &Trace) -> Overview {
         dur_ms: ms(launch.span.len()),
         package: launch.package,
     });
+    let mut sections = Groups::<ProcessId, usize>::default();
+    for slice in trace.async_slices.iter().filter(|slice| slice.is_section) {
+        *sections.entry(slice.process).or_default() += 1;
+    }
     let row = |app: &App| ProcessRow {
         process: app.name.clone(),
         pid: app.pid,
         slices: app.slices,
-        async_slices: app.async_sections(trace).count(),
+        async_slices: sections.get(&app.id).copied().unwrap_or_default(),
     };
-    let busiest = apps.busiest(|app| app.pid != 0).into_iter().take(MOST_PROCESSES);
+    // An app without sections is worth a line, since that is a mistake in the recording.
+    let is_listed = |app: &App| {
+        app.pid != 0 && (app.slices > 0 || sections.contains_key(&app.id) || app.is_third_party())
+    };
+    let busiest = apps.busiest(is_listed).into_iter().take(MOST_PROCESSES);
     Overview {
         duration_ms: ms(trace.end - trace.start),
         sdk: trace.device.sdk,

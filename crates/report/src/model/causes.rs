@@ -170,6 +170,9 @@ pub struct ThreadFamily {
     pub cpu_ms: f64,
     /// The section that holds most of that CPU time.
     pub top: Option<String>,
+    /// Its share of the CPU time, in the run where the family used most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_pct: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub places: Vec<Place>,
     #[serde(skip)]

@@ -33,6 +33,7 @@ pub struct Report {
     pub trace: String,
     /// With repeats: the traces behind the figures, in the order of every `values` list.
     pub traces: Option<Vec<String>>,
+    #[serde(deserialize_with = "run_count")]
     pub runs: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::values::{Fraction, Number, Params, Spreads, is_false, null_as_default, one_line_each};
+use super::values::{
+    Fraction, Number, Params, Spreads, is_false, null_as_default, one_line_each, one_per_run,
+};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -144,6 +146,7 @@ pub struct RowBelow {
     /// Only where it is part of the identity.
     pub detail: Option<String>,
     /// The row's metric in each run.
+    #[serde(deserialize_with = "one_per_run")]
     pub values: Vec<f64>,
 }
 

@@ -8,6 +8,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_with::skip_serializing_none;
 
+/// A run count sizes lists, and `compare` takes its square, so a file may not claim a huge one.
+pub const MOST_RUNS: usize = 1000;
+
 /// `"3/5"`: in how many runs, of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -42,8 +45,7 @@ impl TryFrom<String> for Fraction {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        // A run count sizes lists, so a file may not claim a huge one.
-        let count = |part: &str| part.parse::<u16>().ok().map(usize::from);
+        let count = |part: &str| part.parse().ok().filter(|&count| count <= MOST_RUNS);
         text.split_once('/')
             .and_then(|(some, of)| Some(Self { some: count(some)?, of: count(of)? }))
             .ok_or_else(|| format!("{text:?} is not a count of runs such as \"3/5\""))
@@ -108,7 +110,7 @@ pub struct Spread {
     pub min: f64,
     pub max: f64,
     /// One value per run, in trace order.
-    #[serde(serialize_with = "on_one_line")]
+    #[serde(serialize_with = "on_one_line", deserialize_with = "one_per_run")]
     pub values: Vec<f64>,
     /// From four runs on: the smallest move that this many runs can tell from noise.
     pub resolves_ms: Option<f64>,
@@ -124,6 +126,27 @@ pub fn values_of(spreads: &Spreads, key: &str, figure: f64) -> Vec<f64> {
         Some(spread) if !spread.values.is_empty() => spread.values.clone(),
         _ => vec![figure],
     }
+}
+
+fn within_most_runs<E: serde::de::Error>(runs: usize) -> Result<(), E> {
+    match runs <= MOST_RUNS {
+        true => Ok(()),
+        false => Err(E::custom(format_args!("{runs} runs, and a report has at most {MOST_RUNS}"))),
+    }
+}
+
+pub(crate) fn run_count<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<usize>, D::Error> {
+    let runs = Option::deserialize(deserializer)?;
+    within_most_runs(runs.unwrap_or_default()).map(|()| runs)
+}
+
+pub(crate) fn one_per_run<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<f64>, D::Error> {
+    let values = Vec::deserialize(deserializer)?;
+    within_most_runs(values.len()).map(|()| values)
 }
 
 pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>

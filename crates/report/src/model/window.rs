@@ -66,6 +66,14 @@ pub enum Bounds {
     FirstToLastSlice,
 }
 
+impl Window {
+    /// Whether a launch, not anchors or the app's sections, set the bounds.
+    pub fn is_launch(&self) -> bool {
+        self.bounds
+            .is_some_and(|bounds| !matches!(bounds, Bounds::Anchors | Bounds::FirstToLastSlice))
+    }
+}
+
 impl Bounds {
     pub fn describe(self) -> &'static str {
         match self {

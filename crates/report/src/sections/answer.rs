@@ -2,9 +2,10 @@
 
 use echolot_text::counted;
 
+use super::advice::{busy_workers, next_step, worker_lock};
 use super::causes::{doing, sentence};
-use super::numbers::{range, share, time};
-use super::{long_places, warnings};
+use super::numbers::{range, time};
+use super::warnings;
 use crate::document::{Block, Document, Prose, code, literal, strong};
 use crate::model::*;
 use crate::prose;
@@ -18,6 +19,9 @@ pub fn trust(report: &Report) -> Document {
         return Document::default();
     };
     let meaning = match trust.verdict {
+        TrustVerdict::Unusable if report.window.duration_ms == 0.0 => {
+            " There is no window to report on."
+        }
         TrustVerdict::Unusable => {
             " More than half of the window is lost; draw no conclusion from it."
         }
@@ -45,9 +49,7 @@ fn problem(problem: &Problem) -> Prose {
 
 pub fn title(report: &Report) -> Prose {
     let window = &report.window;
-    let is_launch =
-        window.bounds.is_some_and(|b| !matches!(b, Bounds::Anchors | Bounds::FirstToLastSlice));
-    let what = match window.startup.as_ref().filter(|_| is_launch) {
+    let what = match window.startup.as_ref().filter(|_| window.is_launch()) {
         Some(startup) => literal(format!("{} start", startup.kind.as_deref().unwrap_or("app"))),
         None => literal(report.scenario.as_deref().unwrap_or("run")),
     };
@@ -125,22 +127,6 @@ fn measured(report: &Report) -> Prose {
     ]
 }
 
-/// A lock that holds up the app's workers for longer than anything holds up its main thread.
-fn worker_lock(report: &Report) -> Option<(&Row, f64)> {
-    let rows = &report.detector("monitor_contention")?.rows;
-    let total: f64 = rows.iter().map(|row| row.total_ms).sum();
-    let on_main = report.causes.as_ref()?.rows.first().map_or(0.0, |cause| cause.ms);
-    rows.first().filter(|row| row.total_ms > 2.0 * on_main).map(|row| (row, total))
-}
-
-/// A family of the app's threads that used a good part of a CPU, and more than the main thread's
-/// largest cause took.
-fn busy_workers(report: &Report) -> Option<&ThreadFamily> {
-    let on_main = report.causes.as_ref()?.rows.first().map_or(0.0, |cause| cause.ms);
-    let limit = on_main.max(report.window.duration_ms / 4.0);
-    report.threads.first().filter(|family| family.cpu_ms > limit)
-}
-
 /// What matters and is not on the main thread.
 fn besides(report: &Report) -> Prose {
     let anr = report.detector("anr").and_then(|anr| anr.rows.first());
@@ -153,100 +139,33 @@ fn besides(report: &Report) -> Prose {
     });
     let workers = busy_workers(report).map(|family| {
         let count = (family.threads > 1).then(|| format!(" ({} threads)", family.threads));
-        let top = family.top.as_ref().map(|top| prose![", mostly in ", code(top)]);
+        let top = family.top.as_ref().map(|top| match family.top_pct.filter(|&pct| pct < 50.0) {
+            Some(pct) => prose![format!(", {pct:.0}% of it in "), code(top)],
+            None => prose![", mostly in ", code(top)],
+        });
         prose![code(&family.location), count, format!(" used {} of CPU", time(family.cpu_ms)), top]
     });
     let frames = report.frames.as_ref().filter(|frames| frames.late > 0).map(|frames| {
-        let worst = frames.worst.first().map(|worst| format!(", the worst {}", time(worst.ms)));
+        let worst = frames.worst.first().map(|worst| {
+            // A launch's frames are most of its window, whose causes are listed already.
+            let cause = worst.cause.as_ref().filter(|_| !report.window.is_launch()).map(|cause| {
+                let thread = (cause.thread != "main").then(|| prose![code(&cause.thread), " "]);
+                prose![
+                    format!(" ({} of it ", time(cause.ms)),
+                    thread,
+                    doing(cause.kind, &cause.location),
+                    ")"
+                ]
+            });
+            prose![format!(", the worst {}", time(worst.ms)), cause]
+        });
         prose![format!("{} of {} late", frames.late, counted(frames.count, "frame")), worst]
     });
     let runtime = report.runtime.as_ref().filter(|r| r.verdict == Compilation::NotCompiled);
-    let runtime =
-        runtime.map(|runtime| prose!["the code was not compiled: ", literal(&runtime.evidence)]);
+    let runtime = runtime.map(|runtime| {
+        let verb = if runtime.compile_filter.is_some() { "was not" } else { "was probably not" };
+        prose![format!("the code {verb} compiled: "), literal(&runtime.evidence)]
+    });
     let all = Prose::join([anr, lock, workers, frames, runtime].into_iter().flatten(), "; ");
     all.some().map(|all| prose![all, "."]).into()
-}
-
-fn next_step(report: &Report) -> Prose {
-    let window = &report.window;
-    let missed =
-        [&window.start_anchor, &window.end_anchor].into_iter().flatten().any(|a| a.matches == 0);
-    if report.trust.as_ref().is_some_and(|trust| trust.verdict == TrustVerdict::Unusable) {
-        return "record again, as the lines at the top say.".into();
-    }
-    if missed {
-        return "fix the anchor that matched nothing (see the warnings): this is not the window that you asked for.".into();
-    }
-    if report.markers.unbuilt.is_some() {
-        return "build and install the app, then record again: the traces lack the markers in the sources.".into();
-    }
-    if let Some((row, _)) = worker_lock(report) {
-        let places = long_places(&row.places).some().map(|places| prose![": ", places]);
-        let side = |role| row.places.iter().find(|place| place.role == role);
-        let frame = side(Role::Owner).or(side(Role::Blocked)).map(|place| &place.symbol);
-        let section = busy_workers(report).and_then(|family| family.top.as_ref());
-        let inside = frame.or(section).map(|name| prose![" in ", code(name)]);
-        return prose![
-            "the workers queue for one lock",
-            inside,
-            "; do less while holding it",
-            places,
-            "."
-        ];
-    }
-    match report.causes.as_ref().and_then(|causes| causes.rows.first()) {
-        Some(cause) => advice(report, cause),
-        None => {
-            "read the detectors' rows below; `echolot probe TRACE` lists what else the trace holds."
-                .into()
-        }
-    }
-}
-
-fn advice(report: &Report, cause: &Cause) -> Prose {
-    let here = code(&cause.location);
-    let behind = cause.behind().first();
-    let is_placed = cause.places.iter().any(|p| p.role == Role::Location && p.file.is_some());
-    let not_compiled =
-        report.runtime.as_ref().is_some_and(|r| r.verdict == Compilation::NotCompiled);
-    let waits_for_renderer = behind.filter(|behind| behind.thread == "RenderThread");
-    match cause.kind {
-        Kind::Launch => "the largest part is the system creating the process; the app's own time starts with the second cause.".into(),
-        Kind::Unknown => prose!["record with scheduler events, to learn whether ", here, " works or waits."],
-        _ if cause.location == NO_SECTION => {
-            "no section covers the largest cause. Add markers with `echolot mark`, or set `runner.sampling`, and record again.".into()
-        }
-        Kind::Running if is_placed || behind.is_some() => prose!["make ", here, " do less, or move it off the main thread."],
-        Kind::Running => prose![
-            "find what ", here, " runs: add markers inside it (`echolot mark`) or set `runner.sampling`.",
-            not_compiled.then_some(" Measure a build with a Baseline Profile first, since interpreted code inflates running time."),
-        ],
-        Kind::Runnable => {
-            let hog = behind.map_or_else(|| "other threads".into(), |behind| code(&behind.thread));
-            prose!["the CPUs were taken, most by ", hog, ". Defer that work or lower its priority; if it is not the app's, record on a quieter device."]
-        }
-        Kind::Io => prose!["move the reading or writing in ", here, " off the main thread."],
-        Kind::Kernel => prose!["look for file syncs, large allocations or memory mapping in ", here, "."],
-        Kind::Gc => prose!["allocate less in and before ", here, "."],
-        Kind::Binder => prose!["make the calls in ", here, " once and keep the answer, or make them off the main thread."],
-        Kind::Sleep => prose!["find the sleep, timeout or poll in ", here, "; remove it, or move that work off the main thread."],
-        Kind::Lock => {
-            let work = behind.map(|behind| prose![" (", doing(behind.kind, &behind.location), ")"]);
-            prose!["shorten what the lock's owner does while it holds it", work, ", or keep ", here, " from needing the lock."]
-        }
-        Kind::Wait => match (waits_for_renderer, behind) {
-(Some(render), _) if render.location == "shader_compile" => prose![
- "the frame waits for the GPU driver to compile shaders, which it caches after an install's first run. Measure later launches too; if the first one matters, use fewer kinds of effect (shadows, blurs, clips, gradients) in its first frame."
-],
-            (Some(render), _) => prose![
-                "the time is in rendering, not in ", here, format!(" ({} of it is RenderThread ", share(render.ms, cause.ms)),
-                doing(render.kind, &render.location), "). Draw less, or with fewer kinds of effect, in these frames.",
-            ],
-            (None, Some(worker)) => prose![
-                "keep ", here, " from waiting for ", code(&worker.thread), ", or speed up what that thread does (",
-                doing(worker.kind, &worker.location), ").",
-            ],
-            (None, None) => prose!["record `sched/sched_waking`, to learn who ", here, " waits for."],
-        },
-    }
 }

@@ -56,7 +56,11 @@ pub fn sentence(report: &Report, causes: &Causes, cause: &Cause) -> Prose {
                 prose!["asleep ", doing(Kind::Unknown, &cause.location)],
             kind => doing(kind, &cause.location),
         },
-        cause.count.filter(|count| count.0 > 1.0).map(|count| format!(" ×{count}")),
+        cause
+            .count
+            .map(|count| count.0.round())
+            .filter(|&count| count > 1.0)
+            .map(|count| format!(" ×{count}")),
         cause
             .behind()
             .first()
@@ -135,7 +139,11 @@ pub fn threads(report: &Report) -> Document {
             code(&family.location),
             family.threads.to_string().into(),
             cell(family.cpu_ms).into(),
-            family.top.as_ref().map(code).into(),
+            family
+                .top
+                .as_ref()
+                .map(|top| prose![code(top), family.top_pct.map(|pct| format!(" ({pct:.0}%)"))])
+                .into(),
             short_places(&family.places),
         ]
     });
@@ -143,7 +151,7 @@ pub fn threads(report: &Report) -> Document {
         ("threads", Left),
         ("count", Right),
         ("CPU ms", Right),
-        ("mostly in", Left),
+        ("top section", Left),
         ("code", Left),
     ];
     document.heading(2, "Off the main thread");

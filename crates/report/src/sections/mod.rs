@@ -1,5 +1,6 @@
 //! The parts of a report as people read it. Markdown, HTML and the `report` views all use them.
 
+mod advice;
 pub mod answer;
 pub mod causes;
 pub mod changes;
