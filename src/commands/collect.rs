@@ -14,7 +14,7 @@ use echolot_project::collect_progress::CollectProgress;
 use echolot_project::config::{self, Mode, Runner};
 use echolot_project::{Config, Project, WriteError};
 use echolot_source::Checkout;
-use echolot_text::{counted, inert};
+use echolot_text::{Glob, counted, inert};
 
 use self::filing::Filing;
 use crate::config_args::{ScenarioArgs, Selected};
@@ -69,6 +69,7 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let runner = runner(&args, selected.as_ref())?;
     let is_benchmark = matches!(runner.mode, Mode::Gradle { .. });
     let process = args.package.as_deref().or_else(|| config?.process().ok());
+    warn_of_other_app(&args, config);
     let package = if is_benchmark { None } else { Some(package(&args, config)?) };
     let markers = package.as_ref().map(|package| markers(&project, config, package));
     let out =
@@ -108,9 +109,12 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
         }
         return Err(failure);
     }
-    project.hunts().file_collect()?;
     call.fact("traces", traces.len());
+    project.hunts().file_collect()?;
     print_paths(&traces)?;
+    if config.is_none() && args.out.is_none() {
+        terminal::note("`echolot analyze` now says where the time went");
+    }
     Ok(Exit::Done)
 }
 
@@ -162,6 +166,18 @@ fn grace() -> Result<Duration, Failure> {
     seconds.map(Duration::from_secs).ok_or_else(|| {
         Failure::input(format_args!("{GRACE_VARIABLE} must be a whole number of seconds"))
     })
+}
+
+fn warn_of_other_app(args: &Args, config: Option<&Config>) {
+    let (Some(named), Some(Ok(configured))) = (&args.package, config.map(Config::process)) else {
+        return;
+    };
+    if !Glob::new(configured).matches(named) {
+        terminal::warn(format_args!(
+            "the config is for {configured}, so give `echolot analyze` --process {}",
+            inert::line(named)
+        ));
+    }
 }
 
 fn warn_of_round_limit(config: Option<&Config>) {

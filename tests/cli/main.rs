@@ -1,18 +1,19 @@
 //! Tests through the real binary, in one target so that they link once.
 
-mod sandbox;
+mod analyze;
+mod anr;
+mod collect;
+mod compare;
+mod compiled_markers;
+mod export;
+mod generated;
 mod hunt;
 mod kills;
 mod layer;
-mod prompt;
-mod status;
-mod anr;
-mod compiled_markers;
 mod mark;
-mod scan;
-mod export;
-mod analyze;
-mod compare;
-mod generated;
 mod pages;
+mod prompt;
+mod sandbox;
+mod scan;
+mod status;
 mod traces;

@@ -91,15 +91,11 @@ impl<'a> Adb<'a> {
         let output = self.spawn(args, input)?;
         match output.end {
             End::Interrupted => Err(Error::Interrupted),
-            End::TimedOut => Err(Error::failed(
-                format_args!(
-                    "{} did not finish `{}` in {} s",
-                    self.serial,
-                    inert::cut(&args.join(" ".as_ref()).to_string_lossy(), 100),
-                    self.limit.as_secs()
-                ),
-                "reconnect the device, or restart it",
-            )),
+            End::TimedOut => Err(Error::TimedOut {
+                serial: self.serial.to_owned(),
+                command: inert::cut(&args.join(" ".as_ref()).to_string_lossy(), 100).into_owned(),
+                seconds: self.limit.as_secs(),
+            }),
             // adb's own failures have the same codes as a command's, and their wording varies.
             _ if !output.succeeded() && !self.is_connected()? => {
                 Err(Error::Disconnected(self.serial.to_owned()))

@@ -31,7 +31,8 @@ pub fn require_installed(adb: &Adb, package: &Package) -> Result<()> {
 pub fn activity(adb: &Adb, package: &Package, configured: Option<&str>) -> Result<String> {
     match configured {
         Some(component) if component.contains('/') => return Ok(component.to_owned()),
-        Some(class) => return Ok(format!("{package}/{class}")),
+        Some(class) if class.contains('.') => return Ok(format!("{package}/{class}")),
+        Some(class) => return Ok(format!("{package}/.{class}")),
         None => {}
     }
     let answer = adb.run(&["cmd", "package", "resolve-activity", "--brief", package.as_str()])?;
@@ -55,7 +56,7 @@ pub fn force_stop(adb: &Adb, package: &Package) -> Result<()> {
 
 pub fn launch(adb: &Adb, activity: &str) -> Result<Launch> {
     let answer = adb.run(&["am", "start", "-W", "-n", activity])?;
-    // Older releases exit with 0 after an error.
+    // An error need not show in the exit code.
     let error = answer.lines().find(|line| line.starts_with("Error:")).map(str::to_owned);
     match error.or_else(|| (!answer.succeeded()).then(|| answer.complaint())) {
         Some(error) => Err(Error::failed(

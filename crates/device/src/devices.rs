@@ -11,8 +11,8 @@ use crate::Error;
 use crate::process::{self, End};
 
 const PATIENCE: Duration = Duration::from_secs(30);
-/// What adb prints when it may not open its local port.
-const SANDBOX_SIGNS: [&str; 3] = ["operation not permitted", "permission denied", "smartsocket"];
+/// What adb says of its daemon when it may not use the local port.
+const SANDBOX_SIGNS: [&str; 2] = ["Operation not permitted", "Permission denied"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Device {
@@ -29,6 +29,10 @@ pub enum AdbError {
     #[error("adb is not on PATH: install the Android platform tools and add them to it")]
     Missing,
     #[error(
+        "cannot run adb: {0}; check that it is executable, and the temporary directory writable"
+    )]
+    Unrunnable(io::Error),
+    #[error(
         "adb may not open its port, as happens in an agent's sandbox: run this outside it ({0})"
     )]
     Sandboxed(String),
@@ -42,7 +46,7 @@ impl From<io::Error> for AdbError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::Missing,
-            _ => Self::Failed(error.to_string()),
+            _ => Self::Unrunnable(error),
         }
     }
 }
@@ -110,11 +114,8 @@ pub(crate) fn is_wireless(serial: &str) -> bool {
 }
 
 fn failure(output: &str) -> AdbError {
-    let refused = |line: &&str| {
-        let line = line.to_lowercase();
-        !line.contains("in use") && SANDBOX_SIGNS.iter().any(|sign| line.contains(sign))
-    };
-    match output.lines().find(refused) {
+    let refused = |line: &&str| SANDBOX_SIGNS.iter().any(|sign| line.contains(sign));
+    match output.lines().find(refused).filter(|_| output.contains("daemon")) {
         Some(line) => AdbError::Sandboxed(line.trim().to_owned()),
         None => AdbError::Failed(
             output.trim().lines().last().unwrap_or("it printed nothing").to_owned(),
@@ -154,6 +155,7 @@ mod tests {
         );
     }
 
+    /// The states are those of `to_string(ConnectionState)` in AOSP's adb, adb.cpp.
     #[test]
     fn each_state_has_its_own_remedy() {
         let choice = |rows: &str, named| {
@@ -174,9 +176,11 @@ mod tests {
         assert!(!is_wireless("emulator-5554") && !is_wireless("1A2B3C"));
     }
 
+    /// The wording is that of client/main.cpp and client/adb_client.cpp in AOSP's adb.
     #[test]
     fn a_refused_port_is_told_from_other_failures() {
-        let listener = "could not install *smartsocket* listener";
+        assert!(matches!(failure("cannot open adbkey: Permission denied"), AdbError::Failed(_)));
+        let listener = "* failed to start daemon\ncould not install *smartsocket* listener";
         assert!(matches!(
             failure(&format!("{listener}: Operation not permitted")),
             AdbError::Sandboxed(_)

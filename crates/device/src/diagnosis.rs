@@ -42,17 +42,20 @@ pub struct HostCommand<'a> {
     /// The config key that raises the limit.
     pub limit_key: &'a str,
     pub stop: &'a AtomicBool,
+    /// Hears its latest line while it runs.
+    pub watcher: Option<&'a dyn Fn(&str)>,
 }
 
 impl HostCommand<'_> {
     pub fn run(&self, command: &mut Command) -> Result<()> {
         let (title, program) = (self.title, command.get_program().display().to_string());
-        let output = process::run(command, "", self.limit, self.stop).map_err(|error| {
-            Error::failed(
-                format_args!("cannot run {program}: {error}"),
-                "check that it exists and is executable",
-            )
-        })?;
+        let output = process::run_watched(command, "", self.limit, self.stop, self.watcher)
+            .map_err(|error| {
+                Error::failed(
+                    format_args!("cannot run {program}: {error}"),
+                    "check that it exists and is executable",
+                )
+            })?;
         let summary = match output.end {
             End::Exited(Some(0)) => return Ok(()),
             End::Interrupted => return Err(Error::Interrupted),
@@ -115,7 +118,7 @@ fn mentions(line: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| line.contains(sign))
 }
 
-fn shown(line: &str) -> String {
+pub fn shown(line: &str) -> String {
     inert::cut(&secrets::mask(line), LONGEST_LINE).into_owned()
 }
 

@@ -12,6 +12,10 @@ pub enum Error {
     Adb(#[from] AdbError),
     #[error("{0} was disconnected; check its cable and `adb devices`, then collect again")]
     Disconnected(String),
+    #[error(
+        "{serial} did not finish `{command}` in {seconds} s; reconnect the device, or restart it"
+    )]
+    TimedOut { serial: String, command: String, seconds: u64 },
     /// One line: the cause, then the remedy.
     #[error("{0}")]
     Failed(String),

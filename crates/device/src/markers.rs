@@ -38,7 +38,7 @@ impl Markers {
         adb.observer.doing("looking for the markers in the installed build");
         let built = match self.built(&adb.within(SEARCH_LIMIT), package) {
             Ok(built) => built,
-            Err(Error::Failed(why)) => {
+            Err(why @ (Error::Failed(_) | Error::TimedOut { .. })) => {
                 adb.observer.warn(&format!(
                     "cannot tell whether the installed build has the markers: {why}"
                 ));
@@ -86,7 +86,7 @@ impl Markers {
         let with = tasks.reduce(|one, other| format!("{one} or {other}"));
         Error::failed(
             format_args!(
-                "the installed build of {package} lacks {} of the sources ({})",
+                "the installed build of {package} lacks {} that the sources have ({})",
                 counted(missing.len(), "marker"),
                 inert::line(&named.collect::<Vec<_>>().join(", "))
             ),

@@ -123,8 +123,14 @@ impl Recording {
 
     /// `perfetto` writes until it exits, so a file pulled any sooner would be cut off.
     pub fn finish(self, adb: &Adb, undo: &mut Undo) -> Result<()> {
-        self.recorder.wait(adb)?;
-        undo.withdraw()
+        match self.recorder.wait(adb) {
+            Ok(()) => undo.withdraw(),
+            Err(Error::TimedOut { serial, seconds, .. }) => Err(Error::failed(
+                format_args!("perfetto was still running on {serial} after {seconds} s"),
+                "restart the device",
+            )),
+            Err(other) => Err(other),
+        }
     }
 }
 
@@ -145,8 +151,7 @@ impl Recorder {
         if let Some(refusal) = adb.refusal(&["kill", "-TERM", &self.pid.to_string()])? {
             return Ok(Some(refusal));
         }
-        // A recorder that hangs must not keep the settings from being restored.
-        Ok(self.wait(adb).err().map(|error| error.to_string()))
+        self.wait(adb).map(|()| None)
     }
 }
 
@@ -160,7 +165,10 @@ impl TraceFile {
 
     pub fn remove(self, adb: &Adb) -> Result<Option<String>> {
         let refusal = adb.refusal(&["rm", "-f", &self.path()])?;
-        Ok(refusal.filter(|_| self != Self::Reused))
+        Ok(refusal.map(|refusal| match self {
+            Self::Reused => "Android 10 does not allow it, so the next run overwrites it".into(),
+            Self::Own(_) => refusal,
+        }))
     }
 }
 

@@ -26,7 +26,8 @@ pub struct Plan<'a> {
     pub root: &'a Path,
     /// The local file that each trace is pulled into.
     pub staging: &'a Path,
-    /// How long a command or the recorder may outlast the recording.
+    /// How long a command or the recorder may outlast the recording. It also caps the wait for a
+    /// device that has dropped out.
     pub grace: Duration,
     /// Raised by an interrupt.
     pub stop: &'a AtomicBool,

@@ -45,13 +45,25 @@ impl Output {
     }
 }
 
-/// The program gets a process group of its own, so that it can be ended with all that it started,
-/// and so that a Ctrl-C at the terminal does not reach a command that restores the device.
 pub fn run(
     command: &mut Command,
     input: &str,
     limit: Duration,
     stop: &AtomicBool,
+) -> io::Result<Output> {
+    run_watched(command, input, limit, stop, None)
+}
+
+/// `watcher` hears the program's latest line every so often.
+///
+/// The program gets a process group of its own, so that it can be ended with all that it started,
+/// and so that a Ctrl-C at the terminal does not reach a command that restores the device.
+pub fn run_watched(
+    command: &mut Command,
+    input: &str,
+    limit: Duration,
+    stop: &AtomicBool,
+    watcher: Option<&dyn Fn(&str)>,
 ) -> io::Result<Output> {
     // Files, not pipes: a server that adb or Gradle starts would hold a pipe open.
     let (mut stdin, stdout, stderr) =
@@ -60,7 +72,8 @@ pub fn run(
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child = group::spawn(command)?;
-    let end = wait(&mut child, limit, stop)?;
+    let tell = || watcher.and_then(|watcher| latest_line(&stdout).map(|line| watcher(&line)));
+    let end = wait(&mut child, limit, stop, || tell().unwrap_or_default())?;
     if !matches!(end, End::Exited(_)) {
         group::end(&mut child);
         child.wait()?;
@@ -94,7 +107,12 @@ pub fn host_shell(line: &str) -> Command {
     shell
 }
 
-fn wait(child: &mut Child, limit: Duration, stop: &AtomicBool) -> io::Result<End> {
+fn wait(
+    child: &mut Child,
+    limit: Duration,
+    stop: &AtomicBool,
+    meanwhile: impl Fn(),
+) -> io::Result<End> {
     let started = Instant::now();
     loop {
         if stop.load(Ordering::SeqCst) {
@@ -106,9 +124,26 @@ fn wait(child: &mut Child, limit: Duration, stop: &AtomicBool) -> io::Result<End
         if started.elapsed() > limit {
             return Ok(End::TimedOut);
         }
+        meanwhile();
         // Quick commands are seen to end at once, and long ones cost few wakeups.
         std::thread::sleep((started.elapsed() / 20).clamp(POLL, 20 * POLL));
     }
+}
+
+/// The program shares the file's position, so the read must leave that alone.
+#[cfg(unix)]
+fn latest_line(file: &File) -> Option<String> {
+    let mut tail = [0; 1024];
+    let from = file.metadata().ok()?.len().saturating_sub(tail.len() as u64);
+    let count = std::os::unix::fs::FileExt::read_at(file, &mut tail, from).ok()?;
+    let tail = String::from_utf8_lossy(&tail[..count]);
+    tail.lines().map(str::trim).rfind(|line| !line.is_empty()).map(Into::into)
+}
+
+/// Windows has no read that leaves the position alone.
+#[cfg(not(unix))]
+fn latest_line(_: &File) -> Option<String> {
+    None
 }
 
 fn read_back(mut file: File) -> io::Result<String> {
@@ -136,7 +171,7 @@ mod group {
         let group = Pid::from_child(leader);
         // Each of these fails only if the group is gone already.
         let _ = kill_process_group(group, Signal::TERM);
-        let _ = wait(leader, TIME_TO_TIDY_UP, &NEVER);
+        let _ = wait(leader, TIME_TO_TIDY_UP, &NEVER, || ());
         let _ = kill_process_group(group, Signal::KILL);
     }
 }

@@ -160,7 +160,7 @@ impl Set<'_> {
         let (title, limit_key) = ("`runner.command`", "runner.duration_ms");
         let mut shell = process::host_shell(line);
         shell.current_dir(self.plan.root).env("ANDROID_SERIAL", self.adb.serial);
-        HostCommand { title, limit, limit_key, stop: self.plan.stop }.run(&mut shell)
+        HostCommand { title, limit, limit_key, stop: self.plan.stop, watcher: None }.run(&mut shell)
     }
 
     fn sum_up(&self, launches: &[Option<u64>]) {

@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 use crate::process;
 
 const TIME_TO_REACT: Duration = Duration::from_secs(1);
+/// The second is what Samsung's Android 11 prints.
+const WAKE_FIELDS: [&str; 2] = ["mWakefulness", "getWakefulnessLocked()"];
 const LOCK_FIELDS: [&str; 3] = ["mIsShowing", "isKeyguardShowing", "mShowingLockscreen"];
 
 /// What a device does not report is taken to be in order.
@@ -45,7 +47,7 @@ impl Screen {
             dump.split_whitespace().find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
         };
         Self {
-            dark: field("mWakefulness").is_some_and(|state| state != "Awake"),
+            dark: WAKE_FIELDS.into_iter().find_map(field).is_some_and(|state| state != "Awake"),
             locked: LOCK_FIELDS.into_iter().find_map(field) == Some("true"),
             powered: field("mIsPowered") != Some("false"),
             stays_on: field("mStayOn") != Some("false"),
@@ -83,6 +85,7 @@ mod tests {
         let dozing =
             verdict("  mWakefulnessChanging=false\n  mWakefulness=Dozing mIsPowered=false");
         assert!(dozing.unwrap_err().contains("is off; turn it on by hand, plug the device in"));
+        assert!(verdict("  getWakefulnessLocked()=Asleep").unwrap_err().contains("is off"));
         let locked = verdict("mWakefulness=Awake mStayOn=false isKeyguardShowing=true");
         assert!(locked.unwrap_err().contains("unlock it by hand and turn on Stay awake"));
     }

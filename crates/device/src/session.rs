@@ -4,6 +4,7 @@ use std::env;
 use std::fs::{self, File, TryLockError};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use echolot_project::config::Mode;
 
@@ -13,6 +14,8 @@ use crate::gradle::Gradle;
 use crate::repeats::{self, Scenario};
 use crate::undo::Undo;
 use crate::{Observer, Plan, devices, stabilise, thermal};
+
+const TIME_TO_RECONNECT: Duration = Duration::from_secs(30);
 
 pub fn record(plan: &Plan, observer: &dyn Observer) -> Result<()> {
     let repeat = |scenario| {
@@ -67,7 +70,7 @@ fn with_device(
         stabilise::check(&adb, plan.runner)?;
         work(&adb, &mut undo)
     }));
-    undo.finish();
+    undo.finish(plan.grace.min(TIME_TO_RECONNECT), plan.stop);
     outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 

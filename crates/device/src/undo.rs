@@ -3,14 +3,18 @@
 //! Each change is listed in a file on the device before it is made. So if a run is killed or the
 //! device unplugged, the next run finds the list, from whichever project or computer it comes.
 
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
 use serde::{Deserialize, Serialize};
 
 use crate::adb::{Adb, quoted};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::stabilise::{self, Setting};
-use crate::{Package, compose, perfetto};
+use crate::{Package, compose, perfetto, process};
 
 const FILE: &str = "/data/local/tmp/echolot-undo.json";
+const RETRY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,7 +47,12 @@ impl Change {
         }
     }
 
-    /// What to do by hand instead.
+    /// Whether the device's owner would notice it.
+    fn is_setting(&self) -> bool {
+        !matches!(self, Self::TraceFile(_) | Self::Recorder(_))
+    }
+
+    /// What taking it back means, for a message.
     fn chore(&self) -> String {
         match self {
             Self::FixedPerformance => "turn fixed performance mode off (a restart does)".into(),
@@ -82,25 +91,56 @@ impl<'a> Undo<'a> {
         self.save()
     }
 
-    pub fn finish(mut self) {
+    /// A device that dropped out with changed settings gets `patience` to come back, or until `stop`.
+    pub fn finish(mut self, patience: Duration, stop: &AtomicBool) {
         self.adb.observer.doing("restoring the device");
-        if self.revert_all().is_err() && !self.changes.is_empty() {
+        if self.revert_finds_it_gone() && self.changes.iter().any(Change::is_setting) {
+            self.adb.observer.note(&format!(
+                "waiting {} s for {} to be connected again, to restore its settings",
+                patience.as_secs(),
+                self.adb.serial
+            ));
+            let started = Instant::now();
+            while started.elapsed() < patience
+                && process::sleep(RETRY, stop).is_ok()
+                && self.revert_finds_it_gone()
+            {}
+        }
+        if !self.changes.is_empty() {
             self.adb.observer.warn(&format!(
-                "{} does not answer, so the next `echolot collect` on it will {}",
+                "{} did not answer, so it is left to the next `echolot collect` to {}",
                 self.adb.serial,
                 self.chores()
             ));
         }
     }
 
+    /// Whatever else stops it, the changes that are left stay listed on the device.
+    fn revert_finds_it_gone(&mut self) -> bool {
+        matches!(self.revert_all(), Err(Error::Disconnected(_)))
+    }
+
     fn revert_all(&mut self) -> Result<()> {
-        while let Some(change) = self.changes.last() {
-            if let Some(refusal) = change.revert(&self.adb)? {
-                self.adb.observer.warn(&format!("could not {}: {refusal}", change.chore()));
+        for index in (0..self.changes.len()).rev() {
+            let change = &self.changes[index];
+            match change.revert(&self.adb) {
+                Ok(None) => {}
+                Ok(Some(refusal)) => {
+                    self.adb.observer.warn(&format!("could not {}: {refusal}", change.chore()));
+                }
+                // One service that hangs must not hold up the rest. If all do, saving fails too.
+                Err(Error::TimedOut { .. }) => {
+                    self.save()?;
+                    continue;
+                }
+                Err(other) => return Err(other),
             }
-            self.changes.pop();
+            self.changes.remove(index);
         }
-        self.adb.run(&["rm", "-f", FILE]).map(drop)
+        match self.changes.is_empty() {
+            true => self.adb.run(&["rm", "-f", FILE]).map(drop),
+            false => self.save(),
+        }
     }
 
     fn chores(&self) -> String {

@@ -30,12 +30,17 @@ pub enum Fault {
     EmptyTrace,
     /// Traces have no kernel events
     NoFtrace,
+    /// Traces have no slices but the kernel's
+    NoAtrace,
+    /// Traces have no slices of the app
     NotProfileable,
+    /// Traces say that their buffer filled up
+    BufferFills,
     /// `am start` times out, though the app starts
     UntimedLaunch,
     /// The battery is at 42 °C, and cools by 4 °C each time it is read
     Hot,
-    /// `settings put` takes effect and then never returns
+    /// The next `settings put` takes effect and then never returns
     SettingHangs,
     /// The app has no receiver for Compose tracing
     NoComposeTracing,

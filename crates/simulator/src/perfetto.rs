@@ -1,7 +1,7 @@
 //! The `perfetto` command, after Perfetto's src/perfetto_cmd/perfetto_cmd.cc.
 //!
-//! When a flag or field arrived is read from that repository's tags: Android 11 has about v3.1,
-//! 12 has v15, and 13 has v25.
+//! When a flag or field arrived is read from that repository's tags, matched to Android by date:
+//! v4.0 for Android 11, v15.0 for 12 and v25.0 for 13.
 
 use echolot_trace::RecordingConfig;
 

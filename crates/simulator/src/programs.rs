@@ -63,12 +63,12 @@ fn printf(format: &str, argument: &str) -> Vec<u8> {
     text.split(r"\377").map(str::as_bytes).collect::<Vec<_>>().join(&0xff)
 }
 
-/// With `-z` lines end with NUL, in and out (toybox, toys/posix/grep.c).
+/// With `-z` lines end with NUL in the input, but not in the output (toybox, toys/posix/grep.c).
 fn grep(pattern: &str, input: &[u8]) -> Reply {
     let Ok(pattern) = regex::bytes::Regex::new(&format!("(?s-u){pattern}")) else {
         return Reply::failed(2, "grep: bad REGEX");
     };
     let matches = input.split(|&byte| byte == 0).flat_map(|line| pattern.find_iter(line));
-    let found: Vec<u8> = matches.flat_map(|found| [found.as_bytes(), &[0]].concat()).collect();
+    let found: Vec<u8> = matches.flat_map(|found| [found.as_bytes(), b"\n"].concat()).collect();
     Reply { code: u8::from(found.is_empty()), ..Reply::ok(found) }
 }

@@ -13,6 +13,7 @@ pub fn run(state: &mut State, words: &[&str]) -> Reply {
         ["cmd", "power", "set-fixed-performance-mode-enabled", on] if state.sdk >= 30 => {
             settings.fixed_performance = on == "true";
         }
+        // `ShellCmd` in ConnectivityService.java.
         ["cmd", "connectivity", "airplane-mode"] => {
             return Reply::ok(if settings.airplane_mode { "enabled\n" } else { "disabled\n" });
         }
@@ -80,11 +81,7 @@ fn start(state: &mut State, component: &str, wait: bool) -> Reply {
     if !exists || state.has(Fault::NotInstalled) {
         let error =
             format!("Error type 3\nError: Activity class {{{component}}} does not exist.\n");
-        // Which stream has the error, and whether the exit code shows it, depends on the release.
-        return match state.sdk {
-            ..34 => Reply::ok(starting + &error),
-            _ => Reply { code: 1, stdout: starting.into(), stderr: error },
-        };
+        return Reply::ok(starting + &error);
     }
     let was_running = std::mem::replace(&mut state.app_is_running, true);
     if !was_running {

@@ -52,8 +52,10 @@ pub fn run(device: &Device, line: &str, stdin: &mut dyn FnMut() -> Vec<u8>) -> R
         let input = piped.take().or_else(|| words.starts_with(&["perfetto"]).then(&mut *stdin));
         device.state().commands.push(command.words.clone());
         let own = programs::run(&mut device.state(), &words, &input.unwrap_or_default());
-        while words.starts_with(&["settings", "put"]) && device.has(Fault::SettingHangs) {
-            std::thread::sleep(PAUSE);
+        if words.starts_with(&["settings", "put"])
+            && device.state().faults.remove(&Fault::SettingHangs)
+        {
+            std::thread::sleep(Duration::MAX);
         }
         match command.then {
             Some('|') => piped = Some(own.stdout),

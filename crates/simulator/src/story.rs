@@ -39,10 +39,15 @@ pub fn trace(state: &State, session: &Session) -> Vec<u8> {
         story.t.app(APP_PID, &state.app.package);
     }
     for event in &session.events {
-        story.idle(100.0);
         match event {
-            Event::ColdStart => drop(story.cold_start()),
-            Event::Interaction => story.frame(&state.app.interaction),
+            Event::ColdStart => {
+                story.now += 100.0;
+                story.cold_start();
+            }
+            Event::Interaction => {
+                story.idle(100.0);
+                story.frame(&state.app.interaction);
+            }
         }
         for _ in 0..5 {
             story.idle(12.0);
@@ -199,6 +204,11 @@ impl<'a> Story<'a> {
 
     fn rest_of_the_device(&mut self) {
         self.t.run(Process { pid: SYSTEM_PID }.main(), 1.0, 2.0);
+        if self.state.has(Fault::BufferFills) {
+            let buffer = proto::BufferStats { chunks_overwritten: None, chunks_discarded: Some(9) };
+            let trace_stats = Some(proto::TraceStats { buffer_stats: vec![buffer] });
+            self.t.packet(self.now, proto::Packet { trace_stats, ..Default::default() });
+        }
         (0..4).for_each(|cpu| self.t.cpu_frequency(cpu, 1.0, 2_253_000));
         for at in [120.0, self.now / 2.0 + 60.0] {
             self.t.temperature("cpu-big", at, 38.5);
@@ -222,7 +232,9 @@ impl<'a> Story<'a> {
             "app" => config.atrace_apps.iter().any(|a| a == "*" || *a == self.state.app.package),
             _ => config.atrace_categories.iter().any(|asked| asked == category),
         };
-        is_asked && config.atrace_categories.iter().all(|asked| known.contains(&asked.as_str()))
+        is_asked
+            && !self.state.has(Fault::NoAtrace)
+            && config.atrace_categories.iter().all(|asked| known.contains(&asked.as_str()))
     }
 
     fn keeps(&self, packet: &mut proto::Packet, session: &Session) -> bool {

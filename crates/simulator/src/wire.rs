@@ -1,4 +1,6 @@
 //! The device's side of the adb protocol, over TCP: the handshake, shell v2 and file sync.
+//!
+//! The packet kinds are those of shell_protocol.h and file_sync_protocol.h in AOSP's adb.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read, Write};

@@ -4,23 +4,28 @@ use std::path::Path;
 
 use echolot_analysis::survey::probe;
 use echolot_device::Error;
-use echolot_trace::Trace;
+use echolot_trace::{LossKind, ReadError, Trace};
 
-/// Without `process`, only the scheduler data is checked.
-pub fn check(path: &Path, process: Option<&str>) -> Result<(), Error> {
-    let trace = echolot_trace::read_file(path, &|_, _| {})
-        .map_err(|error| Error::Failed(format!("the recorded trace cannot be read: {error}")))?;
-    check_content(&trace, process)
+/// Returns a warning about a trace that will do. Without `process`, the app is not looked for.
+pub fn check(path: &Path, process: Option<&str>) -> Result<Option<&'static str>, Error> {
+    let trace = match echolot_trace::read_file(path, &|_, _| {}) {
+        Ok(trace) if trace.recording.seen.sched_switch => trace,
+        Ok(_) | Err(ReadError::NoEvents) => {
+            return Err(Error::failed(
+                "the trace has no scheduler data, so `traced_probes` crashed or another tracer holds the kernel's buffer",
+                "stop Android Studio's profiler and System Tracing, or restart the device",
+            ));
+        }
+        Err(error) => return Err(Error::Failed(format!("the trace cannot be read: {error}"))),
+    };
+    process.map_or(Ok(()), |process| require_app(&trace, process))?;
+    let is_full = trace.losses.iter().any(|loss| loss.kind == LossKind::BufferFull);
+    Ok(is_full.then_some(
+        "the buffer filled up, so the trace lacks its end; raise `runner.buffer_kb`, or lower `runner.duration_ms`",
+    ))
 }
 
-fn check_content(trace: &Trace, process: Option<&str>) -> Result<(), Error> {
-    if !trace.recording.seen.sched_switch {
-        return Err(Error::failed(
-            "the trace has no scheduler data, so `traced_probes` crashed or another tracer holds the kernel's buffer",
-            "stop Android Studio's profiler and System Tracing, or restart the device",
-        ));
-    }
-    let Some(process) = process else { return Ok(()) };
+fn require_app(trace: &Trace, process: &str) -> Result<(), Error> {
     let Ok(inside) = probe::inside(trace, process) else {
         return Err(Error::failed(
             format_args!(
@@ -30,14 +35,18 @@ fn check_content(trace: &Trace, process: Option<&str>) -> Result<(), Error> {
         ));
     };
     // The kernel writes the binder slices, also for an app that may not be traced.
-    let is_the_apps = |row: &probe::SliceRow| !row.slice.starts_with("binder ");
-    if !inside.slices.iter().any(is_the_apps) {
-        return Err(Error::failed(
-            format_args!(
-                "the trace has no slices of {process}, so the app is not profileable or did nothing"
-            ),
-            "install a build whose manifest has `<profileable android:shell=\"true\"/>`, and check that the scenario uses the app",
-        ));
+    if inside.slices.iter().any(|row| !row.slice.starts_with("binder ")) {
+        return Ok(());
     }
-    Ok(())
+    let (cause, remedy) = match trace.recording.seen.atrace {
+        true => (
+            "the app is not profileable or did nothing",
+            "install a build whose manifest has `<profileable android:shell=\"true\"/>`, and check that the scenario uses the app",
+        ),
+        false => (
+            "with none of any other process either, atrace did not start or nothing happened",
+            "check `runner.atrace_categories`, that the scenario uses the app, and `adb logcat -s perfetto atrace`",
+        ),
+    };
+    Err(Error::failed(format_args!("the trace has no slices of {process}: {cause}"), remedy))
 }

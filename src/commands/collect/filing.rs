@@ -8,6 +8,7 @@ use std::time::Duration;
 use echolot_device::{Error, Observer};
 use echolot_project::collect_progress::CollectProgress;
 use echolot_project::{Project, WriteError, traces};
+use echolot_text::inert;
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::content;
@@ -31,7 +32,7 @@ impl<'a> Filing<'a> {
         process: Option<&'a str>,
         progress: CollectProgress,
     ) -> Result<Self, WriteError> {
-        progress.save(project)?;
+        project.writer().create_dir(out)?;
         let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
         let spinner = ProgressBar::new_spinner()
             .with_style(style.expect("a valid template"))
@@ -40,8 +41,8 @@ impl<'a> Filing<'a> {
         spinner.enable_steady_tick(Duration::from_millis(200));
         let (progress, kept) = (RefCell::new(progress), RefCell::default());
         let filing = Self { project, out, process, progress, kept, spinner };
-        project.writer().create_dir(out)?;
         project.writer().remove(filing.staging())?;
+        filing.progress.borrow().save(project)?;
         Ok(filing)
     }
 
@@ -70,6 +71,19 @@ impl<'a> Filing<'a> {
         }
     }
 
+    /// Keeps it for a look, where no verb takes it for part of a set. A benchmark's stays put.
+    fn reject(&self, trace: &Path) {
+        let mut kept_at = trace.to_owned();
+        if trace == self.staging() {
+            kept_at = self.project.log_dir().join("rejected.perfetto-trace");
+            if self.project.writer().rename(trace, &kept_at).is_err() {
+                return;
+            }
+        }
+        let path = self.project.relative(&kept_at);
+        self.note(&format!("rejected {path}; `echolot probe` shows what it holds"));
+    }
+
     /// The earlier set moves only when the first new trace is safe beside it.
     fn file(&self, trace: &Path) -> Result<PathBuf, WriteError> {
         let (staging, index) = (self.staging(), self.kept.borrow().len());
@@ -91,15 +105,15 @@ impl<'a> Filing<'a> {
 
 impl Observer for Filing<'_> {
     fn note(&self, text: &str) {
-        self.spinner.suspend(|| terminal::note(text));
+        self.spinner.suspend(|| terminal::note(inert::line(text)));
     }
 
     fn warn(&self, text: &str) {
-        self.spinner.suspend(|| terminal::warn(text));
+        self.spinner.suspend(|| terminal::warn(inert::line(text)));
     }
 
     fn doing(&self, text: &str) {
-        self.spinner.set_message(text.to_owned());
+        self.spinner.set_message(inert::line(text).into_owned());
     }
 
     fn cooling(&self, state: Option<&str>) {
@@ -116,17 +130,9 @@ impl Observer for Filing<'_> {
 
     fn check(&self, trace: &Path) -> Result<(), Error> {
         self.doing("checking the trace");
-        content::check(trace, self.process).inspect_err(|_| {
-            let rejected = self.project.log_dir().join("rejected.perfetto-trace");
-            let was_moved =
-                trace == self.staging() && self.project.writer().rename(trace, &rejected).is_ok();
-            if was_moved || trace != self.staging() {
-                let path = self.project.relative(if was_moved { &rejected } else { trace });
-                self.note(&format!(
-                    "the rejected trace is {path}; `echolot probe` shows what it holds"
-                ));
-            }
-        })
+        let warning = content::check(trace, self.process).inspect_err(|_| self.reject(trace))?;
+        warning.inspect(|warning| self.warn(warning));
+        Ok(())
     }
 
     fn keep(&self, trace: &Path, launch_ms: Option<u64>) -> Result<(), Error> {

@@ -75,7 +75,9 @@ fn media_file(package: &Package, name: &str) -> String {
     format!("/sdcard/Android/media/{package}/{name}")
 }
 
+/// The receiver's protocol asks for a fresh process: a running one answers for itself alone.
 fn broadcast(adb: &Adb, package: &Package, verb: &str, extras: &[&str]) -> Result<Reply> {
+    app::force_stop(adb, package)?;
     let action = format!("androidx.tracing.perfetto.action.{verb}_TRACING_COLD_START");
     let receiver = format!("{package}/androidx.tracing.perfetto.TracingReceiver");
     let command = [&["am", "broadcast", "-a", &action, "-n", &receiver], extras].concat();
@@ -120,7 +122,8 @@ impl Reply {
 mod tests {
     use super::*;
 
-    /// The format is the one that `parseResponse` reads in androidx's PerfettoSdkHandshake.kt.
+    /// The format is the one that `parseResponse` reads in androidx's PerfettoSdkHandshake.kt; the
+    /// codes and keys are in its Protocol.kt.
     #[test]
     fn a_reply_is_read_with_or_without_its_data() {
         let full = r#"Broadcasting: Intent { }

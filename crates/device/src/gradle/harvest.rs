@@ -1,7 +1,7 @@
 //! Which of the traces under a Gradle project are this run's, and the configured benchmark's.
 //!
 //! Macrobenchmark names them `<Class>_<method>[<parameters>]_iter<NNN>_<time>.perfetto-trace`, in a
-//! directory per variant and device.
+//! directory per variant and device. Newer versions put `_` for the brackets and other punctuation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -61,7 +61,7 @@ impl<'a> Harvest<'a> {
             (first, _) => {
                 let count = if first.is_some() { "several" } else { "none" };
                 return Err(Error::failed(
-                    format_args!("the config fits {count} of the benchmarks that ran: {listing}"),
+                    format_args!("{count} of the benchmarks that ran fit the config ({listing})"),
                     format_args!(
                         "name one in `runner.gradle_args` as {CLASS_ARGUMENT}<class>#<method> or with --benchmark, and one device with --device; `echolot analyze <directory>` reads this run as it is"
                     ),
@@ -107,17 +107,28 @@ impl Wanted<'_> {
     }
 
     fn admits(&self, benchmark: &str) -> bool {
+        let benchmark = sanitised(benchmark);
         let is_of = |test: &str| {
             let (class, method) = test.split_once('#').unwrap_or((test, ""));
             let class = class.rsplit('.').next().unwrap_or(class);
-            let rest = benchmark.strip_prefix(&format!("{class}_{method}"));
-            rest.is_some_and(|rest| method.is_empty() || rest.is_empty() || rest.starts_with('['))
+            let class = class.rsplit('$').next().unwrap_or(class);
+            let rest = benchmark.strip_prefix(&sanitised(&format!("{class}_{method}")));
+            let are_parameters = |rest: &str| rest.starts_with('_') && rest.ends_with('_');
+            rest.is_some_and(|rest| method.is_empty() || rest.is_empty() || are_parameters(rest))
         };
         let tests = self.args.iter().rev().find_map(|arg| arg.strip_prefix(CLASS_ARGUMENT));
         // Parameters hold commas too, so the list is also tried as one test.
         tests.is_none_or(|tests| is_of(tests) || tests.split(',').any(is_of))
-            && self.part.is_none_or(|part| benchmark.contains(part))
+            && self.part.is_none_or(|part| benchmark.contains(&sanitised(part)))
     }
+}
+
+/// As newer versions of Macrobenchmark spell a name in a file's.
+fn sanitised(name: &str) -> String {
+    let is_kept = |c: &char| c.is_ascii_alphanumeric() || "._-".contains(*c);
+    let characters: Vec<char> = name.chars().collect();
+    let runs = characters.chunk_by(|a, b| !is_kept(a) && !is_kept(b));
+    runs.map(|run| if is_kept(&run[0]) { run[0] } else { '_' }).collect()
 }
 
 struct Repeat<'a> {
@@ -160,6 +171,7 @@ fn traces_under(root: &Path, out: &Path) -> BTreeSet<(SystemTime, PathBuf)> {
 mod tests {
     use super::*;
 
+    /// Names follow MacrobenchmarkPhase.kt and `sanitizeFilename` in Outputs.kt, both androidx's.
     #[test]
     fn the_class_argument_admits_its_own_benchmarks_only() {
         let admits = |tests: &str, name| {
@@ -170,6 +182,9 @@ mod tests {
         assert!(admits("a.Start#cold", "Start_cold[mode=None]"));
         assert!(!admits("a.Start#cold", "Start_coldWithProfile"));
         assert!(admits("a.Start#cold[a=1,b=2]", "Start_cold[a=1,b=2]"));
+        assert!(admits("a.Start#cold", "Start_cold_mode_None_"));
+        assert!(admits("a.Start#cold[a=1, b=2]", "Start_cold_a_1_b_2_"));
+        assert!(!admits("a.Start#cold", "Start_cold_again"));
         assert!(admits("a.Scroll,a.Start#cold", "Start_cold"));
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::Observer;
-use crate::diagnosis::HostCommand;
+use crate::diagnosis::{self, HostCommand};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use harvest::{Harvest, Wanted};
@@ -42,7 +42,9 @@ impl Gradle<'_> {
         observer.note(&format!("running {} {}", self.executable, self.task));
         observer.doing("waiting for the benchmark");
         let limit = Duration::from_secs(self.timeout_s);
-        HostCommand { title: "Gradle", limit, limit_key: "runner.timeout_s", stop: plan.stop }
+        let show = |line: &str| observer.doing(&format!("Gradle: {}", diagnosis::shown(line)));
+        let (title, limit_key) = ("Gradle", "runner.timeout_s");
+        HostCommand { title, limit, limit_key, stop: plan.stop, watcher: Some(&show) }
             .run(&mut gradle)?;
 
         let wanted = Wanted { task: self.task, args: self.args, part: plan.benchmark };

@@ -1,0 +1,12 @@
+//! `collect` against the simulated device: through a stand-in for adb, and under .ci/adb.sh through
+//! the real one.
+#![cfg(unix)]
+
+mod compose;
+mod failures;
+mod gradle;
+mod progress;
+mod recording;
+mod restoring;
+mod rig;
+mod transport;

@@ -1,0 +1,227 @@
+//! A scratch project with simulated devices attached.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use echolot_simulator::{Device, Fault, Settings};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::transport::{Link, Transport};
+use crate::sandbox::{Ran, Sandbox};
+
+pub const APP: &str = "com.example.app";
+pub const TRACES: &str = ".echolot/traces";
+pub const PROGRESS: &str = ".echolot/log/collect.json";
+pub const STABILISED: &str = "fixed_performance: true, airplane_mode: true, brightness: 10";
+/// A `runner` that launches the app, and in repeat 2 waits for as long as the file `hold` exists.
+pub const HELD: &str = "mode: command, command: 'test -e first && touch waiting; \
+    while [ -e first ] && [ -e hold ]; do sleep 0.05; done; touch first; \
+    adb shell am start -W -n com.example.app/.MainActivity'";
+const EARLIER: &str = "an earlier trace";
+
+pub struct Rig {
+    pub transport: Transport,
+    /// The first of them.
+    pub device: Device,
+    pub sandbox: Sandbox,
+    settings_before: Settings,
+}
+
+/// A `collect` that goes on in the background.
+pub struct Running(Child);
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with_faults(&[])
+    }
+
+    pub fn with_faults(faults: &[Fault]) -> Self {
+        let device = Device::new(15);
+        device.state().faults.extend(faults);
+        Self::with(&[device], Link::Cable)
+    }
+
+    pub fn on_android(version: u32) -> Self {
+        Self::with(&[Device::new(version)], Link::Cable)
+    }
+
+    pub fn with(devices: &[Device], link: Link) -> Self {
+        let sandbox = Sandbox::new();
+        let transport = Transport::start(devices, link, &sandbox.home.join("bin"), &sandbox.home);
+        let device = devices.first().cloned().unwrap_or_else(|| Device::new(15));
+        let settings_before = device.state().settings.clone();
+        Self { transport, device, sandbox, settings_before }
+    }
+
+    /// Takes the inside of the `runner` mapping.
+    pub fn configure(&self, runner: &str) -> &Self {
+        let config = format!("project: {{package: {APP}}}\nrunner: {{{runner}}}\n");
+        self.sandbox.write("echolot.yml", config);
+        self
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let system = env::var_os("PATH").unwrap();
+        let path = [self.sandbox.home.join("bin")].into_iter().chain(env::split_paths(&system));
+        let mut command = self.sandbox.command();
+        command.env("PATH", env::join_paths(path).unwrap()).arg("collect").args(args);
+        command
+    }
+
+    pub fn collect(&self, args: &[&str]) -> Ran {
+        Ran::of(&mut self.command(args))
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Running {
+        let mut command = self.command(args);
+        command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Running(command.spawn().unwrap())
+    }
+
+    /// Starts a set configured with [`HELD`], and returns in the middle of its second repeat.
+    pub fn spawn_held(&self) -> Running {
+        self.sandbox.write("hold", "");
+        let running = self.spawn(&["-n", "2"]);
+        wait_until("repeat 2", || self.sandbox.path("waiting").exists());
+        running
+    }
+
+    pub fn release(&self) {
+        fs::remove_file(self.sandbox.path("hold")).unwrap();
+    }
+
+    pub fn report(&self) -> serde_json::Value {
+        self.sandbox.run(["analyze"]).exits(0);
+        self.sandbox.json(".echolot/out/report.json")
+    }
+
+    pub fn status(&self) -> String {
+        self.sandbox.run(["status"]).stdout
+    }
+
+    /// The files directly in the traces' directory, hidden ones too.
+    pub fn current_set(&self) -> Vec<PathBuf> {
+        let entries = echolot_project::entries(&self.sandbox.path(TRACES));
+        entries.into_iter().filter(|path| path.is_file()).collect()
+    }
+
+    pub fn add_earlier_set(&self) -> &Self {
+        self.sandbox.write(format!("{TRACES}/run_iter000.perfetto-trace"), EARLIER);
+        self
+    }
+
+    #[track_caller]
+    pub fn assert_earlier_set_is_in_place(&self) {
+        let contents: Vec<_> = self.current_set().iter().map(|p| fs::read(p).unwrap()).collect();
+        assert_eq!(contents, [EARLIER.as_bytes()]);
+    }
+
+    /// Returns the directory that it went to.
+    #[track_caller]
+    pub fn assert_earlier_set_is_aside(&self) -> PathBuf {
+        let mut dirs = echolot_project::entries(&self.sandbox.path(TRACES));
+        dirs.retain(|path| path.is_dir());
+        assert_eq!(dirs.len(), 1);
+        assert_eq!(self.sandbox.read(dirs[0].join("run_iter000.perfetto-trace")), EARLIER);
+        dirs.remove(0)
+    }
+
+    pub fn settings_are_as_before(&self) -> bool {
+        self.device.state().settings == self.settings_before
+    }
+
+    #[track_caller]
+    pub fn assert_device_is_as_it_was(&self) {
+        let state = self.device.state();
+        assert_eq!(state.settings, self.settings_before);
+        assert_eq!(Vec::from_iter(state.files.keys()), [""; 0]);
+        assert!(!state.is_recording());
+    }
+
+    /// The device's commands that start with `start`, each as one line.
+    pub fn commands(&self, start: &str) -> Vec<String> {
+        let state = self.device.state();
+        state
+            .commands
+            .iter()
+            .map(|words| words.join(" "))
+            .filter(|l| l.starts_with(start))
+            .collect()
+    }
+}
+
+impl Running {
+    /// To its whole process group, as a terminal sends Ctrl-C.
+    pub fn signal(&self, signal: Signal) {
+        kill_process_group(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// Reads standard error up to a line with `words`.
+    pub fn skip_to(&mut self, words: &str) {
+        let mut lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(words)), "it ended without `{words}`");
+    }
+
+    /// The code is -1 after a kill.
+    pub fn wait(self) -> Ran {
+        let output = self.0.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let code = output.status.code().unwrap_or(-1);
+        Ran { code, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+pub trait Says {
+    /// Standard error holds each of the words.
+    fn says(self, words: &[&str]) -> Self;
+    /// It exits with 2 and no path, and its last line is the only error and holds each of the words.
+    fn fails_with(self, words: &[&str]) -> Self;
+}
+
+impl Says for Ran {
+    #[track_caller]
+    fn says(self, words: &[&str]) -> Self {
+        for word in words {
+            assert!(self.stderr.contains(word), "no `{word}` in:\n{}", self.stderr);
+        }
+        self
+    }
+
+    #[track_caller]
+    fn fails_with(self, words: &[&str]) -> Self {
+        let ran = self.exits(2);
+        // For reading the messages with --nocapture.
+        println!("{}", ran.stderr);
+        let is_error = |line: &&str| line.starts_with("error") || line.starts_with("config error");
+        let errors: Vec<_> = ran.stderr.lines().filter(is_error).collect();
+        assert_eq!(errors, Vec::from_iter(ran.stderr.lines().last()));
+        for word in words {
+            assert!(errors[0].contains(word), "no `{word}` in: {}", errors[0]);
+        }
+        assert_eq!(ran.stdout, "");
+        ran
+    }
+}
+
+pub fn write_script(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    // A file that this process had open while another test forked could not be run at once.
+    let mut copy = Command::new("/bin/sh");
+    copy.args(["-c", r#"printf %s "$1" >"$0""#]).arg(path).arg(text);
+    assert!(copy.status().unwrap().success());
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
