@@ -36,7 +36,11 @@ pub fn compare(reports: Sides<&Report>, paths: Sides<&str>, floor: NoiseFloor) -
         confidence: stats::CONFIDENCE,
         comparable: !warnings.iter().any(|warning| warning.id == "process"),
         verdict,
-        runs_needed: first.filter(|_| verdict == Verdict::Inconclusive).map(runs_needed),
+        runs_needed: first
+            .filter(|_| {
+                verdict == Verdict::Inconclusive && has_each_run(before) && has_each_run(after)
+            })
+            .map(runs_needed),
         headline,
         causes,
         causes_rest_ms: causes_window
@@ -104,6 +108,11 @@ fn values(report: &Report, metric: HeadlineMetric) -> Option<Vec<f64>> {
         }
         HeadlineMetric::Window => values_of(&window.spread, "duration_ms", window.duration_ms),
     })
+}
+
+/// The Python tool keeps only the median of the windows, and more of its runs would not help.
+fn has_each_run(report: &Report) -> bool {
+    report.run_count() == 1 || !report.window.spread.is_empty()
 }
 
 fn runs_needed(headline: &Headline) -> usize {

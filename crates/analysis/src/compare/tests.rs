@@ -51,6 +51,7 @@ fn one_run_a_side_gives_no_verdict() {
     let comparison = compared(&parsing(&[20.0]), &parsing(&[200.0]));
     assert_eq!((comparison.verdict, comparison.runs_needed), (Verdict::Inconclusive, Some(4)));
     assert!(comparison.warnings.iter().any(|warning| warning.id == "single"));
+    assert!(comparison.markdown().contains("A verdict takes at least 4 runs"));
 }
 
 #[test]
@@ -130,4 +131,22 @@ fn different_processes_get_no_verdict() {
     after.window.process = "com.other".into();
     let comparison = compared(&before, &after);
     assert_eq!((comparison.comparable, comparison.verdict), (false, Verdict::Inconclusive));
+}
+
+#[test]
+fn a_report_without_each_runs_window_is_not_asked_for_more_runs() {
+    let old = from_python("frame", "5/5", &[30.0; 5]);
+    let comparison = compared(&old, &old);
+    assert_eq!((comparison.verdict, comparison.runs_needed), (Verdict::Inconclusive, None));
+    assert!(comparison.markdown().contains("analyse its traces again"));
+}
+
+#[test]
+fn the_side_without_a_clock_is_named() {
+    let mut clocked = Scene::new();
+    clocked.on_main(&[("setup", 10.0, 50.0)]);
+    clocked.t.run(clocked.main, 10.0, 50.0);
+    clocked.t.cpu_frequency(0, 1.0, 1_000_000);
+    let said = compared(&clocked.report(), &parsing(&[20.0])).markdown();
+    assert!(said.contains("The CPU clock was not recorded after,"), "{said}");
 }

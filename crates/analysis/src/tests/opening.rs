@@ -114,3 +114,13 @@ fn outside_a_launch_the_worst_frame_has_its_cause() {
     scene.t.run(scene.main, 10.0, 50.0);
     assert_says(&scene, "Also", "the worst 50.0 ms (45.0 ms of it running in `bindRow`)");
 }
+
+#[test]
+fn compilation_that_is_only_inferred_is_not_stated_as_a_fact() {
+    let mut scene = Scene::new();
+    let jit = scene.thread("Jit thread pool");
+    scene.cold_start(100.0);
+    scene.t.run(scene.main, 29.0, 130.0);
+    scene.t.run(jit, 40.0, 30.0);
+    assert_says(&scene, "Also", "the code was probably not compiled");
+}

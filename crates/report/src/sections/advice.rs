@@ -37,11 +37,13 @@ pub fn next_step(report: &Report) -> Prose {
     let window = &report.window;
     let missed =
         [&window.start_anchor, &window.end_anchor].into_iter().flatten().any(|a| a.matches == 0);
-    if window.duration_ms == 0.0 {
-        return "choose another window or process, as the lines at the top say.".into();
-    }
     if report.trust.as_ref().is_some_and(|trust| trust.verdict == TrustVerdict::Unusable) {
-        return "record again, as the lines at the top say.".into();
+        let step = if window.duration_ms == 0.0 {
+            "choose another window or process"
+        } else {
+            "record again"
+        };
+        return format!("{step}, as the lines at the top say.").into();
     }
     if missed {
         return "fix the anchor that matched nothing (see the warnings): this is not the window that you asked for.".into();

@@ -65,6 +65,12 @@ pub fn verdict(comparison: &Comparison) -> Document {
         )
     });
     let meaning = match (comparison.verdict, comparison.runs_needed) {
+        (Verdict::Inconclusive, None) => {
+            " A side lacks the value of each run, as the Python tool's reports do; analyse its traces again for a verdict.".to_owned()
+        }
+        (Verdict::Inconclusive, Some(runs)) if first.shift.is_none() => {
+            format!(" A verdict takes at least {runs} runs on each side.")
+        }
         (Verdict::Inconclusive, Some(runs)) => {
             format!(
                 " That cannot be told from noise yet: it would take about {runs} runs on each side."
