@@ -1,0 +1,203 @@
+//! The echolot commands in a session's shell lines, and how each one ended.
+
+use echolot_project::run_log::Run;
+use serde::Serialize;
+
+use super::log_match::Recorded;
+use super::shell_errors::ShellError;
+use crate::excerpt::Excerpt;
+use crate::moment::Moment;
+use crate::pattern;
+use crate::session::{Actor, Call, Ending, OUTPUT_HEAD};
+use crate::shell::{Command, Joint};
+
+const LONGEST_LINE: usize = 300;
+/// `compare --fail-on-regression` gives its verdict with this, and has not failed.
+const REGRESSED: i32 = 3;
+const INTERRUPTED: i32 = 130;
+const FLAGS_WITH_VALUE: [&str; 12] = [
+    "-c",
+    "--config",
+    "--local",
+    "--scenario",
+    "--process",
+    "--start",
+    "--end",
+    "-o",
+    "--out",
+    "--root",
+    "--set",
+    "--tp-binary",
+];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Invocation {
+    pub ts: Option<Moment>,
+    pub agent: Actor,
+    pub sub: Excerpt,
+    pub argv: Excerpt,
+    /// The whole line.
+    pub command: Excerpt,
+    pub is_error: bool,
+    pub exit: Option<i32>,
+    pub duration_s: Option<f64>,
+    pub output_chars: usize,
+    pub output_head: Excerpt,
+    pub config: Option<Excerpt>,
+    pub traceback: bool,
+    pub is_help: bool,
+    pub shell_error: bool,
+    /// How many invocations share the line's exit, output and duration. 0 for one alone.
+    pub shared: usize,
+    pub ran: bool,
+    pub recorded: Option<Recorded>,
+    /// Which call, and which command of its line.
+    #[serde(skip)]
+    pub place: (usize, usize),
+    /// The arguments after the verb.
+    #[serde(skip)]
+    pub args: Vec<String>,
+    #[serde(skip)]
+    pub ending: Ending,
+    /// Whether the line's exit can be this command's at all, unlike in `echolot … | grep`.
+    #[serde(skip)]
+    pub may_own_exit: bool,
+}
+
+impl Invocation {
+    pub fn verb(&self) -> &str {
+        self.sub.as_str()
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.args.iter().any(|word| word == flag)
+    }
+
+    pub fn is_real(&self) -> bool {
+        self.ran && !self.is_help
+    }
+
+    pub fn reads_guide(&self, topic: &str) -> bool {
+        self.verb() == "guide" && self.operands().any(|word| word.eq_ignore_ascii_case(topic))
+    }
+
+    /// The arguments that are neither flags nor their values, for the verbs that read traces.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        let words = || self.args.iter().map(String::as_str);
+        let is_operand = |&(word, before): &(&str, &str)| {
+            !word.starts_with('-') && !FLAGS_WITH_VALUE.contains(&before)
+        };
+        words().zip([""].into_iter().chain(words())).filter(is_operand).map(|(word, _)| word)
+    }
+
+    /// It went wrong, in echolot or in the shell. What the harness or the person stopped did not.
+    pub fn failed(&self) -> bool {
+        let stopped = matches!(
+            self.ending,
+            Ending::Refused | Ending::Skipped | Ending::Overran | Ending::Interrupted
+        );
+        let logged_success = self.recorded.as_ref().is_some_and(|run| run.exit == 0);
+        !self.is_help && !stopped && !logged_success && (self.is_error || self.traceback)
+    }
+
+    /// It failed, and no other command of its line can be the one that did.
+    pub fn surely_failed(&self) -> bool {
+        self.failed() && (self.recorded.is_some() || self.shared == 0 && self.may_own_exit)
+    }
+
+    /// The log knows better than the transcript, which has only the whole line's exit.
+    pub(super) fn record(&mut self, run: &Run) {
+        (self.exit, self.is_error) = (Some(run.exit), is_failure(run.exit));
+        self.traceback |= run.error.as_deref().is_some_and(has_crash);
+        self.recorded = Some(Recorded::of(run));
+    }
+}
+
+fn is_failure(exit: i32) -> bool {
+    !matches!(exit, 0 | REGRESSED | INTERRUPTED)
+}
+
+pub fn in_call(
+    index: usize,
+    call: &Call,
+    commands: &[Command],
+    verbs: &[String],
+) -> Vec<Invocation> {
+    let named = commands.iter().enumerate().filter(|(_, command)| command.program == "echolot");
+    let found: Vec<_> = named
+        .filter_map(|(at, command)| {
+            let (verb, args) = verb_of(&command.args);
+            let known =
+                matches!(verb, "help" | "version") || verbs.iter().any(|known| known == verb);
+            let logged = call.logged.as_ref().map(|run| run.cmd.as_str());
+            Some((at, logged.or(known.then_some(verb))?, args))
+        })
+        .collect();
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let output = call.output.text();
+    let error =
+        call.logged.is_none().then(|| ShellError::find(&output, commands, call.ending)).flatten();
+    let started = !matches!(call.ending, Ending::Refused | Ending::Skipped);
+    let exit = call.exit.or((call.ending == Ending::Done).then_some(0));
+    let invocation = |&(at, verb, args): &(usize, &str, &[String])| {
+        let unreached = error.as_ref().is_some_and(|error| error.stopped(at, found.len()));
+        let mut invocation = Invocation {
+            ts: call.at,
+            agent: call.actor.clone(),
+            sub: Excerpt::name(verb),
+            argv: Excerpt::name(&commands[at].written),
+            command: Excerpt::of(call.subject(), LONGEST_LINE),
+            is_error: unreached || exit.map_or(call.ending == Ending::Failed, is_failure),
+            exit: exit.filter(|&exit| !unreached || exit != 0),
+            duration_s: call.seconds,
+            output_chars: call.output.chars,
+            output_head: Excerpt::of(&call.output.head, OUTPUT_HEAD),
+            config: config_of(args).map(Excerpt::name),
+            traceback: !unreached && has_crash(&output),
+            is_help: matches!(verb, "help" | "explain")
+                || args.iter().any(|word| word == "-h" || word == "--help"),
+            shell_error: error.is_some(),
+            shared: if found.len() > 1 { found.len() } else { 0 },
+            ran: started && !unreached,
+            recorded: None,
+            place: (index, at),
+            args: args.to_vec(),
+            ending: call.ending,
+            may_own_exit: commands[at + 1..].iter().all(|later| later.joint == Joint::And),
+        };
+        call.logged.iter().for_each(|run| invocation.record(run));
+        invocation
+    };
+    found.iter().map(invocation).collect()
+}
+
+fn verb_of(words: &[String]) -> (&str, &[String]) {
+    let Some((first, rest)) = words.split_first() else { return ("status", &[]) };
+    match first.as_str() {
+        "--tp-binary" => verb_of(rest.get(1..).unwrap_or(&[])),
+        flag if flag.starts_with("--tp-binary=") => verb_of(rest),
+        "-V" | "--version" => ("version", rest),
+        flag if flag.starts_with('-') => ("help", rest),
+        verb => (verb, rest),
+    }
+}
+
+/// Unknown if it depends on a variable from outside the line.
+fn config_of(args: &[String]) -> Option<&str> {
+    let named = args.iter().enumerate().find_map(|(at, word)| match word.as_str() {
+        "-c" | "--config" => args.get(at + 1).map(String::as_str),
+        word => word.strip_prefix("--config=").or(word.strip_prefix("-c")),
+    });
+    named.filter(|path| !path.contains('$'))
+}
+
+/// A traceback from `python -c` or `python -` is the agent's own script's.
+fn has_crash(output: &str) -> bool {
+    let mut tracebacks = output.split("Traceback (most recent call last)").skip(1);
+    let is_inline = |frames: &str| pattern!(r#"^:?\s*File "<(?:stdin|string)>""#).is_match(frames);
+    tracebacks.any(|frames| !is_inline(frames))
+        || pattern!(r"(?m)^(?:thread '.*'.* )?panicked at |this is a fault in echolot")
+            .is_match(output)
+}

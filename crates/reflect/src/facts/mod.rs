@@ -1,0 +1,162 @@
+//! What happened in a session, worked out once for the signals and the report.
+
+pub mod activity;
+pub mod cleanup;
+pub mod conclusion;
+pub mod cost;
+pub mod edits;
+pub mod entry;
+pub mod hunts;
+pub mod instrumentation;
+pub mod invocations;
+pub mod log_match;
+pub mod recording;
+mod shell_errors;
+pub mod timeline;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use echolot_project::run_log::Run;
+use rayon::prelude::*;
+
+use self::cost::Cost;
+use self::edits::Edits;
+use self::entry::Entry;
+use self::hunts::Hunt;
+use self::instrumentation::Instrumentation;
+use self::invocations::Invocation;
+use crate::excerpt::Excerpt;
+use crate::pattern;
+use crate::session::{Call, Ending, Session, TurnKind};
+use crate::setting::Setting;
+use crate::shell::{self, Command};
+
+/// A call, with its shell line read.
+pub struct Step<'a> {
+    pub call: &'a Call,
+    pub commands: Arc<[Command]>,
+    /// Its part of [`Work::invocations`].
+    invocations: Range<usize>,
+}
+
+impl Step<'_> {
+    pub fn runs_echolot(&self) -> bool {
+        !self.invocations.is_empty()
+    }
+
+    pub fn started(&self) -> bool {
+        !matches!(self.call.ending, Ending::Refused | Ending::Skipped)
+    }
+
+    pub fn subject(&self) -> Excerpt {
+        Excerpt::name(self.call.subject())
+    }
+}
+
+/// A session's calls and the echolot runs among them, from which all other facts follow.
+pub struct Work<'a> {
+    pub session: &'a Session,
+    pub setting: &'a Setting,
+    pub steps: Vec<Step<'a>>,
+    pub invocations: Vec<Invocation>,
+    /// The lines of the run log from the session's time.
+    pub runs: Vec<&'a Run>,
+}
+
+impl<'a> Work<'a> {
+    pub fn of(session: &'a Session, setting: &'a Setting) -> Self {
+        let mut lines: Vec<&str> = session.calls.iter().filter_map(Call::command).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        let parsed: HashMap<&str, Arc<[Command]>> =
+            lines.into_par_iter().map(|line| (line, shell::parse(line).into())).collect();
+        let (mut steps, mut invocations) = (Vec::new(), Vec::new());
+        for (index, call) in session.calls.iter().enumerate() {
+            let commands = call.command().map(|line| parsed[line].clone()).unwrap_or_default();
+            let first = invocations.len();
+            invocations.extend(invocations::in_call(index, call, &commands, &setting.verbs));
+            steps.push(Step { call, commands, invocations: first..invocations.len() });
+        }
+        let runs = log_match::attach(session, &setting.log.runs, &steps, &mut invocations);
+        Self { session, setting, steps, invocations, runs }
+    }
+
+    pub fn invocations_of(&self, step: &Step<'_>) -> &[Invocation] {
+        &self.invocations[step.invocations.clone()]
+    }
+
+    /// The runs of these verbs that started, look-ups aside.
+    pub fn real(&self, verbs: &'static [&str]) -> impl Iterator<Item = &Invocation> {
+        self.invocations.iter().filter(|call| call.is_real() && verbs.contains(&call.verb()))
+    }
+
+    /// Whether the session used echolot for more than reflecting.
+    pub fn is_candidate(&self) -> bool {
+        let reflects = |call: &Invocation| call.verb() == "reflect" || call.reads_guide("reflect");
+        let enters = |text: &str| {
+            let command = pattern!(r"^[/$](?:[^\s:]+:)?echolot(\S*)\s*(\S*)").captures(text);
+            command.is_some_and(|found| {
+                !matches!(found.extract().1, ["-reflect", _] | ["", "reflect"])
+            })
+        };
+        let mut slashes = self.session.prompts().filter(|turn| turn.kind == TurnKind::Slash);
+        !self.invocations.iter().all(reflects)
+            || slashes.any(|turn| enters(&turn.text))
+            || self.hunters().next().is_some()
+    }
+
+    /// Whether the session worked on echolot itself, where the protocol does not apply.
+    pub fn builds_the_tool(&self) -> bool {
+        self.setting.is_own_checkout && self.real(&["collect", "hunt"]).next().is_none()
+    }
+
+    /// From the project's root, if the path lies in the project.
+    pub fn relative(&self, path: &str) -> Option<String> {
+        let root = self.setting.project.root().to_string_lossy();
+        let roots = self.session.cwd.as_deref().into_iter().chain([&*root]);
+        let path = path.replace('\\', "/");
+        let mut below =
+            roots.filter_map(|root| path.strip_prefix(&root.replace('\\', "/"))?.strip_prefix('/'));
+        let leaves = pattern!(r"^(?:[/~$]|\.\./|[A-Za-z]:/)").is_match(&path);
+        below.next().or((!leaves).then(|| path.trim_start_matches("./"))).map(str::to_owned)
+    }
+
+    /// The echolot that the session last used: by the run log, else by what echolot printed.
+    pub fn echolot_version(&self) -> Option<Excerpt> {
+        let logged = |call: &Invocation| Some(call.recorded.as_ref()?.version.clone());
+        let printed = |call: &Invocation| {
+            let version = pattern!(r"(?m)^echolot v?([0-9]+\.[0-9]+[0-9a-z.+-]*)");
+            Some(Excerpt::name(&version.captures(call.output_head.as_str())?[1]))
+        };
+        let latest = || self.invocations.iter().rev();
+        let mut known = latest().filter_map(logged).chain(latest().filter_map(printed));
+        known.find(|version| !version.as_str().is_empty())
+    }
+}
+
+/// All that a signal may look at.
+pub struct Facts<'a> {
+    pub work: Work<'a>,
+    pub edits: Edits,
+    pub hunts: Vec<Hunt>,
+    pub entry: Entry,
+    pub instrumentation: Instrumentation,
+    pub cost: Cost,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(work: Work<'a>) -> Self {
+        let edits = Edits::of(&work);
+        let activities = activity::classify(&work, &edits);
+        Self {
+            hunts: work.hunters().map(|hunter| Hunt::of(hunter, &work, &activities)).collect(),
+            entry: Entry::of(&work),
+            instrumentation: Instrumentation::of(&work, &edits),
+            cost: Cost::of(&work, &activities),
+            edits,
+            work,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Transcript files, a line at a time.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use regex::Regex;
+
+use super::json::Raw;
+
+const BUFFER: usize = 256 << 10;
+/// A longer line is cut, and so does not parse.
+const LONGEST_LINE: u64 = 64 << 20;
+const FIRST_HEAD: u64 = 1 << 10;
+const LONGEST_HEAD: usize = 1 << 20;
+
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    let file = File::open(path)?;
+    if path.extension().is_some_and(|extension| extension == "zst") {
+        return Ok(Box::new(zstd::Decoder::with_buffer(BufReader::new(file))?));
+    }
+    Ok(Box::new(file))
+}
+
+/// Calls `visit` with each line that is not blank, and whether it was valid UTF-8.
+pub fn each(path: &Path, mut visit: impl FnMut(&str, bool)) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(BUFFER, open(path)?);
+    let mut line = Vec::new();
+    while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+        if !line.ends_with(b"\n") {
+            reader.skip_until(b'\n')?;
+        }
+        let bytes = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        match str::from_utf8(bytes) {
+            Ok("") => {}
+            Ok(text) => visit(text, true),
+            Err(_) => visit(&String::from_utf8_lossy(bytes), false),
+        }
+        line.clear();
+    }
+    Ok(())
+}
+
+/// Reads the start of a file, twice as much each time, until `find` finds its answer in it.
+pub fn find_in_head<T>(path: &Path, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let (mut file, mut head) = (open(path).ok()?, Vec::new());
+    while head.len() < LONGEST_HEAD {
+        let more = FIRST_HEAD.max(head.len() as u64);
+        let before = head.len();
+        // A damaged archive still yields what came before the damage.
+        let _ = file.by_ref().take(more).read_to_end(&mut head);
+        if head.len() == before {
+            break;
+        }
+        if let Some(found) = find(&String::from_utf8_lossy(&head)) {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// The first string under this key, at any depth of JSON that may be cut off.
+pub fn string_under(key: &str, json: &str) -> Option<String> {
+    let value: &Regex = crate::pattern!(r#"^\s*:\s*("(?:[^"\\]|\\.)*")"#);
+    json.match_indices(&format!("\"{key}\"")).find_map(|(at, name)| {
+        Raw::from_json(value.captures(&json[at + name.len()..])?.get(1)?.as_str()).string()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_head_is_read_no_further_than_its_answer() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let row = format!(r#"{{"said": "\"cwd\": \"no\"", "cwd": "/a", "x": "{:60000}"}}"#, "");
+        std::fs::write(&file, row).unwrap();
+        let read = Cell::new(0);
+        let cwd = find_in_head(file.path(), |head| {
+            read.set(head.len());
+            string_under("cwd", head)
+        });
+        assert_eq!((cwd.as_deref(), read.get()), (Some("/a"), 1024));
+    }
+}

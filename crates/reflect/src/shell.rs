@@ -1,0 +1,311 @@
+//! A shell line as the commands it runs, read by the Bash grammar.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use regex::Captures;
+use tree_sitter::{Node, Parser, Tree};
+
+use crate::pattern;
+
+const DEEPEST: usize = 200;
+const MOST_HEREDOCS: usize = 16;
+/// Values can double with each assignment.
+const LONGEST_VALUE: usize = 1_000;
+
+/// How a command follows the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Joint {
+    #[default]
+    Then,
+    And,
+    Or,
+    Pipe,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// Without its directory, and without `env`, `timeout` and the like before it.
+    pub program: String,
+    /// Unquoted, with the line's own assignments expanded.
+    pub args: Vec<String>,
+    /// The arguments as they were written.
+    pub written: String,
+    pub joint: Joint,
+    /// The files that its output is redirected to.
+    pub outputs: Vec<String>,
+    pub appends: bool,
+    pub heredoc: Option<String>,
+}
+
+impl Command {
+    pub fn is(&self, programs: &[&str]) -> bool {
+        programs.contains(&self.program.as_str())
+    }
+
+    pub fn has(&self, argument: &str) -> bool {
+        self.args.iter().any(|word| word == argument)
+    }
+
+    /// Whether a short flag is given, alone or in a bundle such as `-rn`.
+    pub fn has_letter(&self, flag: char) -> bool {
+        let bundles = self.args.iter().filter_map(|word| word.strip_prefix('-'));
+        bundles
+            .map(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(""))
+            .any(|letters| letters.contains(flag))
+    }
+
+    /// The arguments that are not flags.
+    pub fn operands(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.args.iter().map(String::as_str).filter(|word| !word.starts_with('-'))
+    }
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// In the order they run. A broken line gives what the grammar could recover.
+pub fn parse(line: &str) -> Vec<Command> {
+    let mut walk = Walk::default();
+    walk.line(line, 0);
+    walk.commands
+}
+
+fn tree(line: &str) -> Option<Tree> {
+    thread_local! {
+        static PARSER: RefCell<Parser> = RefCell::new({
+            let mut parser = Parser::new();
+            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("a compatible grammar");
+            parser
+        });
+    }
+    PARSER.with_borrow_mut(|parser| parser.parse(tamed(line), None))
+}
+
+/// The grammar's scanner is C: it indexes tables by character, and keeps open heredocs in a fixed
+/// buffer. So it gets ASCII of the same length, and only a few heredocs with short delimiters.
+fn tamed(line: &str) -> Vec<u8> {
+    let plain = |byte: u8| if byte.is_ascii() && byte != 0 { byte } else { b'x' };
+    let mut bytes: Vec<u8> = line.bytes().map(plain).collect();
+    let heredoc = pattern!(
+        r#"^<<(?:<[^<]|-? *(?:'[ -&(-\[\]-~]{1,40}'|"[ !#-\[\]-~]{1,40}"|\\?[A-Za-z0-9_.]{1,40}[ \r\n]))"#
+    );
+    for (count, (at, _)) in line.match_indices("<<").enumerate() {
+        if count >= MOST_HEREDOCS || !heredoc.is_match(&line[at..]) {
+            bytes[at..at + 2].copy_from_slice(b"  ");
+        }
+    }
+    bytes
+}
+
+#[derive(Default)]
+struct Walk {
+    commands: Vec<Command>,
+    variables: HashMap<String, String>,
+    joint: Joint,
+}
+
+fn text<'l>(node: Node<'_>, line: &'l str) -> &'l str {
+    line.get(node.byte_range()).unwrap_or("")
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk()).collect()
+}
+
+impl Walk {
+    fn line(&mut self, line: &str, depth: usize) {
+        if !pattern!(r"^[A-Za-z./][A-Za-z0-9_./:,@+ *-]*$").is_match(line) {
+            return tree(line).iter().for_each(|tree| self.visit(tree.root_node(), line, depth));
+        }
+        // Most lines are bare words, and splitting them is far quicker than parsing.
+        let words = line.split_ascii_whitespace().map(|word| (word.to_owned(), word));
+        self.push(words.collect(), depth);
+    }
+
+    fn visit(&mut self, node: Node<'_>, line: &str, depth: usize) {
+        if depth > DEEPEST {
+            return;
+        }
+        match node.kind() {
+            "&&" => self.joint = Joint::And,
+            "||" => self.joint = Joint::Or,
+            "|" | "|&" => self.joint = Joint::Pipe,
+            "command" => self.command(node, line, depth),
+            "file_redirect" => self.redirect(node, line),
+            "heredoc_body" => {}
+            kind => {
+                if kind == "heredoc_redirect" {
+                    let body =
+                        children(node).into_iter().find(|part| part.kind() == "heredoc_body");
+                    if let Some(command) = self.commands.last_mut() {
+                        command.heredoc = body.map(|body| text(body, line).to_owned());
+                    }
+                }
+                children(node).into_iter().for_each(|child| self.visit(child, line, depth + 1));
+                if kind == "variable_assignment" {
+                    self.assign(node, line);
+                }
+            }
+        }
+    }
+
+    fn assign(&mut self, node: Node<'_>, line: &str) {
+        self.joint = Joint::Then;
+        let part = |field| node.child_by_field_name(field);
+        if let (Some(name), Some(value)) = (part("name"), part("value")) {
+            let value = self.value(value, line);
+            if value.len() <= LONGEST_VALUE {
+                self.variables.insert(text(name, line).to_owned(), value);
+            }
+        }
+    }
+
+    fn command(&mut self, node: Node<'_>, line: &str, depth: usize) {
+        let (joint, mut words) = (self.joint, Vec::new());
+        for part in children(node).into_iter().filter(|part| !part.kind().ends_with("redirect")) {
+            // Assignments, and the commands that are substituted into a word, come first.
+            if part.kind() == "variable_assignment" || text(part, line).contains(['(', '`']) {
+                self.visit(part, line, depth + 1);
+            }
+            if part.kind() != "variable_assignment" {
+                words.push((self.value(part, line), text(part, line)));
+            }
+        }
+        self.joint = joint;
+        self.push(words, depth);
+    }
+
+    fn push(&mut self, words: Vec<(String, &str)>, depth: usize) {
+        let Some(((program, _), arguments)) = unwrapped(&words).split_first() else { return };
+        let program = base_name(program).trim_end_matches(".exe").trim_end_matches(".bat");
+        if let ("sh" | "bash" | "zsh", [(flag, _), (inner, _), ..]) = (program, arguments)
+            && matches!(flag.as_str(), "-c" | "-lc" | "-ec")
+        {
+            // Expansion lets a line run itself, so only a few shells may nest.
+            return self.line(inner, depth + DEEPEST / 2);
+        }
+        self.commands.push(Command {
+            program: program.to_owned(),
+            args: arguments.iter().map(|(value, _)| value.clone()).collect(),
+            written: arguments.iter().map(|&(_, written)| written).collect::<Vec<_>>().join(" "),
+            joint: std::mem::take(&mut self.joint),
+            ..Command::default()
+        });
+    }
+
+    fn redirect(&mut self, node: Node<'_>, line: &str) {
+        let parts = children(node);
+        let Some(at) = parts.iter().position(|part| !part.is_named()) else { return };
+        let mut words = parts[at + 1..].iter().map(|&part| self.value(part, line));
+        let (operator, target, rest) = (parts[at].kind(), words.next(), Vec::from_iter(words));
+        let Some(command) = self.commands.last_mut() else { return };
+        // The grammar takes the arguments that follow a redirection for more targets.
+        command.args.extend(rest);
+        if matches!(operator, ">" | ">>" | "&>" | "&>>" | ">|") {
+            command.outputs.extend(target);
+            command.appends |= operator.ends_with(">>");
+        }
+    }
+
+    fn value(&self, node: Node<'_>, line: &str) -> String {
+        let written = text(node, line);
+        let inner = || written.get(1..written.len().saturating_sub(1)).unwrap_or("");
+        match node.kind() {
+            "raw_string" => inner().to_owned(),
+            "string" => self.expanded(inner()),
+            "concatenation" | "command_name" => {
+                children(node).into_iter().map(|part| self.value(part, line)).collect()
+            }
+            _ => self.expanded(written),
+        }
+    }
+
+    fn expanded(&self, text: &str) -> String {
+        let special = pattern!(r#"\\([ "'$`\\()*;])|\$\{([A-Za-z0-9_]+)\}|\$([A-Za-z0-9_]+)"#);
+        let replaced = special.replace_all(text, |found: &Captures<'_>| {
+            let (whole, [inner]) = found.extract();
+            let value = self.variables.get(inner).map_or(whole, String::as_str);
+            if whole.starts_with('\\') { inner } else { value }.to_owned()
+        });
+        replaced.into_owned()
+    }
+}
+
+/// The words from the program on, past the programs that only start another.
+fn unwrapped<'w, 'l>(mut words: &'w [(String, &'l str)]) -> &'w [(String, &'l str)] {
+    loop {
+        let word = |at: usize| words.get(at).map_or("", |(word, _)| word.as_str());
+        let own = match (base_name(word(0)), word(1)) {
+            ("command", "-v" | "-V") => return words,
+            ("uv" | "pipx" | "poetry", "run") | ("python" | "python3", "-m") => 2,
+            ("uvx", "--from") => 3,
+            ("command" | "env" | "exec" | "nice" | "nohup" | "sudo" | "time" | "timeout", _) => 1,
+            ("uvx" | "xargs" | "caffeinate", _) => 1,
+            _ => return words,
+        };
+        let is_option =
+            |word: &str| pattern!(r"^(?:-|[0-9{]|[A-Za-z_][A-Za-z0-9_]*=)").is_match(word);
+        let program = (own..words.len()).find(|&at| !is_option(word(at)));
+        let Some(program) = program else { return words };
+        words = &words[program..];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn commands(line: &str) -> Vec<String> {
+        let shown = |command: Command| [vec![command.program], command.args].concat().join("·");
+        parse(line).into_iter().map(shown).collect()
+    }
+
+    #[test]
+    fn only_what_runs_is_a_command() {
+        for (line, expected) in [
+            ("echolot analyze a/*.pftrace", &["echolot·analyze·a/*.pftrace"][..]),
+            (r#"echo "echolot doctor; ls" # echolot init"#, &["echo·echolot doctor; ls"]),
+            ("cat <<'EOF' | wc\necholot doctor\nEOF\nls", &["cat", "wc", "ls"]),
+            ("A=1 timeout 60 env B=2 ~/bin/echolot 2>&1 | tail -3", &["echolot", "tail·-3"]),
+            (r#"C=/tmp/x; echolot -c "$C"/é.yml '$C' $D"#, &["echolot·-c·/tmp/x/é.yml·$C·$D"]),
+            (r#"echo "is $(echolot status)""#, &["echolot·status", "echo·is $(echolot status)"]),
+            ("for f in *; do\n  probe \\\n $f\ndone", &["probe·$f"]),
+            ("bash -lc 'cd app && ls'", &["cd·app", "ls"]),
+            ("command -v echolot", &["command·-v·echolot"]),
+            (r"ls my\ app", &["ls·my app"]),
+        ] {
+            assert_eq!(commands(line), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn joints_redirections_and_heredocs_go_to_their_command() {
+        let line = parse("a && b >> log || c | d; cat > x.yml <<EOF\nk: 1\nEOF\n");
+        let joints: Vec<_> = line.iter().map(|command| command.joint).collect();
+        assert_eq!(joints, [Joint::Then, Joint::And, Joint::Or, Joint::Pipe, Joint::Then]);
+        assert_eq!((&line[1].outputs[..], line[1].appends), (&["log".to_owned()][..], true));
+        assert_eq!((&*line[4].outputs[0], line[4].heredoc.as_deref()), ("x.yml", Some("k: 1\n")));
+    }
+
+    #[test]
+    fn lines_that_strain_the_grammar_still_give_their_first_command() {
+        let long_delimiters = (1000..1030).map(|length| format!("cat <<{}\n", "A".repeat(length)));
+        let others = ["$(".repeat(3000), "cat <<A ".repeat(300), "echo {\u{10ffff}..1}".to_owned()];
+        let endless = r#"X='sh -c "$X"; sh -c "$X"'; sh -c "$X""#.to_owned();
+        for rest in long_delimiters.chain(others).chain([endless]) {
+            assert_eq!(commands(&format!("ls\n{rest}"))[0], "ls");
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn a_quoted_word_comes_back_whole(word in "[ -~é\n]{0,30}") {
+            let line = parse(&format!("echolot hunt {}", echolot_text::inert::shell_word(&word)));
+            prop_assert_eq!((line.len(), &line[0].args[1]), (1, &word));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use serde_json::Value as Json;
+
+use super::{Facts, Finding, Group, Severity, Signal, row};
+use crate::excerpt::Excerpt;
+
+pub static SIGNAL: Signal = Signal {
+    id: "confirmed_changed",
+    group: Group::Protocol,
+    fires: "Warns if a run logged that a `confirmed_by_user` value differs from when the \
+        investigation was opened.",
+    why: "The person chose those values. With others, the hunt answers another question.",
+    hint: "Ask the person whether the change was theirs. An agent should return the question \
+        instead.",
+    needs: None,
+    check,
+};
+
+fn check(facts: &Facts<'_>) -> Option<Finding> {
+    let runs = || facts.work.invocations.iter().filter_map(|call| call.recorded.as_ref());
+    let shown = |value: &Json| {
+        Excerpt::name(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    };
+    let changes = runs().filter_map(|run| run.facts["confirmed_changed"].as_array()).flatten();
+    let mut changes: Vec<_> =
+        changes.map(|change| ["field", "was", "now"].map(|key| shown(&change[key]))).collect();
+    changes.sort();
+    changes.dedup();
+    let rows =
+        changes.into_iter().map(|[field, was, now]| row! { field: field, was: was, now: now });
+    let unlogged = facts.work.real(&["analyze"]).next().is_some()
+        && runs().all(|run| run.cmd.as_str() != "analyze");
+    Severity::Warn.of("A confirmed value was changed", rows).or(unlogged
+        .then_some(Finding::NotChecked("the run log has none of this session's `analyze` runs")))
+}

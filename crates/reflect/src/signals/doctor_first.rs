@@ -1,0 +1,58 @@
+use super::{Facts, Finding, Group, Severity, Signal, row};
+use crate::facts::invocations::Invocation;
+
+pub static SIGNAL: Signal = Signal {
+    id: "doctor_first",
+    group: Group::Protocol,
+    fires: "Warns if no `doctor`, or self-check of `init`, came before the first `analyze`, or if \
+        the last one failed. A missing one is only info where the agent followed echolot's \
+        texts outside a hunt, since they ask for none there.",
+    why: "Numbers from an installation that was not checked, or that failed its check, cannot be \
+        trusted.",
+    hint: "See which text the agent had loaded, and whether that text puts `echolot doctor -q` \
+        first.",
+    needs: None,
+    check,
+};
+
+fn check(facts: &Facts<'_>) -> Option<Finding> {
+    let analyze = facts.work.real(&["analyze"]).next()?;
+    let checks =
+        facts.work.real(&["doctor", "init"]).filter(|call| call.place.0 <= analyze.place.0);
+    let row = |call: &Invocation| {
+        [row! { ts: call.ts, agent: call.agent, command: call.command, exit: call.exit }]
+    };
+    match checks.filter(|call| checks_itself(call)).last() {
+        Some(check) if has_failed(check) => {
+            Severity::Warn.of("`analyze` ran after a failed self-check", row(check))
+        }
+        Some(_) => Severity::Ok.says("A self-check passed before the first `analyze`"),
+        None if is_guided_outside_a_hunt(facts) => {
+            Severity::Info.of("`analyze` ran without `doctor`, outside a hunt", row(analyze))
+        }
+        None => Severity::Warn.of("`analyze` ran without `doctor`", row(analyze)),
+    }
+}
+
+fn checks_itself(call: &Invocation) -> bool {
+    let logged = call.recorded.as_ref().map(|run| run.facts.get("checks").is_some());
+    call.verb() == "doctor" || logged.unwrap_or(!call.has("--no-doctor"))
+}
+
+fn has_failed(check: &Invocation) -> bool {
+    match check.recorded.as_ref().and_then(|run| run.facts["failed"].as_array()) {
+        Some(names) => !names.is_empty(),
+        None => check.surely_failed(),
+    }
+}
+
+fn is_guided_outside_a_hunt(facts: &Facts<'_>) -> bool {
+    let work = &facts.work;
+    let skills = || work.session.skills.iter().map(String::as_str);
+    let guides = || work.real(&["guide"]);
+    let hunts = !facts.hunts.is_empty()
+        || work.real(&["hunt"]).next().is_some()
+        || skills().any(|skill| skill == "echolot-hunt")
+        || guides().any(|call| call.reads_guide("hunt") || call.reads_guide("loop"));
+    !hunts && (skills().any(|skill| skill.starts_with("echolot")) || guides().next().is_some())
+}

@@ -1,0 +1,17 @@
+use super::{Facts, Finding, Group, Severity, Signal, row};
+
+pub static SIGNAL: Signal = Signal {
+    id: "help_lookups",
+    group: Group::Workarounds,
+    fires: "Info for each `help`, `explain`, `-h` and `--help`. The run log keeps only `explain`.",
+    why: "Each look-up is something that the agent's texts did not tell it.",
+    hint: "If a look-up recurs, put its answer where the agent was at that moment.",
+    needs: None,
+    check,
+};
+
+fn check(facts: &Facts<'_>) -> Option<Finding> {
+    let lookups = facts.work.invocations.iter().filter(|call| call.is_help);
+    let rows = lookups.map(|call| row! { ts: call.ts, agent: call.agent, argv: call.argv });
+    Severity::Info.of("The agent looked something up", rows)
+}

@@ -1,0 +1,30 @@
+use echolot_text::counted;
+
+use super::{Facts, Finding, Group, Severity, Signal, row};
+use crate::moment::span_text;
+
+pub static SIGNAL: Signal = Signal {
+    id: "long_gaps",
+    group: Group::Cost,
+    fires: "Info if two minutes or more passed between the starts of one actor's calls. The eight \
+        longest are listed, each with its likely cause.",
+    why: "This is where the session's time went.",
+    hint: "Waits for a person or a subagent are expected. Look at those after `collect`, and at \
+        unknown ones.",
+    needs: None,
+    check,
+};
+
+fn check(facts: &Facts<'_>) -> Option<Finding> {
+    let cost = &facts.cost;
+    let title = format!(
+        "{} took {} in all",
+        counted(cost.gap_count, "long wait"),
+        span_text(cost.gap_seconds)
+    );
+    let rows = cost
+        .gaps
+        .iter()
+        .map(|gap| row! { agent: gap.agent, seconds: gap.seconds, after: gap.after, why: gap.why });
+    Severity::Info.of(title, rows)
+}

@@ -1,0 +1,44 @@
+use super::{Facts, Finding, Group, Severity, Signal, row};
+use crate::facts::Step;
+use crate::pattern;
+use crate::session::Action;
+
+pub static SIGNAL: Signal = Signal {
+    id: "trace_opened_directly",
+    group: Group::Protocol,
+    fires: "Warns on `trace_processor`, Perfetto's Python library, `echolot export`, or reading a \
+        trace file.",
+    why: "A trace fills the context window, and numbers from improvised queries differ from one \
+        session to the next.",
+    hint: "Look at what the agent wanted from the trace: it may be a view or a detector that the \
+        report lacks.",
+    needs: None,
+    check,
+};
+
+fn check(facts: &Facts<'_>) -> Option<Finding> {
+    let steps = facts.work.steps.iter().filter(|step| opens_trace(facts, step));
+    let rows =
+        steps.map(|step| row! { ts: step.call.at, agent: step.call.actor, what: step.subject() });
+    let unseen = facts.hunts.iter().any(|hunt| !hunt.has_transcript);
+    Severity::Warn
+        .of("A trace was opened directly", rows)
+        .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
+        .or(Severity::Ok.says("No trace was opened directly"))
+}
+
+fn opens_trace(facts: &Facts<'_>, step: &Step<'_>) -> bool {
+    if let Action::Read(path) = &step.call.action {
+        return pattern!(r"\.(?:perfetto-trace|pftrace|perfetto|atrace)(?:\.gz)?$").is_match(path);
+    }
+    let queries = pattern!(r"trace_processor|TraceProcessor\(|(?:import|from) perfetto");
+    let others = step.commands.iter().filter(|command| command.program != "echolot");
+    let mut texts =
+        others.flat_map(|one| [&one.program].into_iter().chain(&one.args).chain(&one.heredoc));
+    texts.any(|text| queries.is_match(text))
+        || facts
+            .work
+            .invocations_of(step)
+            .iter()
+            .any(|call| call.verb() == "export" && !call.is_help)
+}
