@@ -5,6 +5,7 @@
 mod compose;
 mod failures;
 mod gradle;
+mod markers;
 mod progress;
 mod recording;
 mod restoring;

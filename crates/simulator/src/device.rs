@@ -38,6 +38,8 @@ pub enum Fault {
     BufferFills,
     /// `am start` times out, though the app starts
     UntimedLaunch,
+    /// The app takes half as long again
+    Throttled,
     /// The battery is at 42 °C, and cools by 4 °C each time it is read
     Hot,
     /// The next `settings put` takes effect and then never returns

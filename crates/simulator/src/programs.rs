@@ -35,7 +35,7 @@ pub fn run(state: &mut State, words: &[&str], input: &[u8]) -> Reply {
         ["unzip", "-p", apk, "classes*.dex"] if has_unzip => {
             Reply::ok(if apk.ends_with("/base.apk") { state.app.dex() } else { Vec::new() })
         }
-        ["grep", "-a", "-z", "-o", "-E", "-e", pattern] => grep(pattern, input),
+        ["grep", "-a", "-z", "-o", "-E", "-e", pattern] => grep(pattern, input, state.sdk),
         ["am" | "cmd" | "dumpsys" | "input" | "pm" | "settings" | "wm", ..] => {
             services::run(state, words)
         }
@@ -63,12 +63,14 @@ fn printf(format: &str, argument: &str) -> Vec<u8> {
     text.split(r"\377").map(str::as_bytes).collect::<Vec<_>>().join(&0xff)
 }
 
-/// With `-z` lines end with NUL in the input, but not in the output (toybox, toys/posix/grep.c).
-fn grep(pattern: &str, input: &[u8]) -> Reply {
+/// With `-z` lines end with NUL in the input, and in newer versions of toybox's toys/posix/grep.c
+/// in the output too.
+fn grep(pattern: &str, input: &[u8], sdk: u32) -> Reply {
     let Ok(pattern) = regex::bytes::Regex::new(&format!("(?s-u){pattern}")) else {
         return Reply::failed(2, "grep: bad REGEX");
     };
     let matches = input.split(|&byte| byte == 0).flat_map(|line| pattern.find_iter(line));
-    let found: Vec<u8> = matches.flat_map(|found| [found.as_bytes(), b"\n"].concat()).collect();
+    let end = if sdk >= 34 { b"\0" } else { b"\n" };
+    let found: Vec<u8> = matches.flat_map(|found| [found.as_bytes(), end].concat()).collect();
     Reply { code: u8::from(found.is_empty()), ..Reply::ok(found) }
 }

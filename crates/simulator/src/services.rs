@@ -18,6 +18,7 @@ pub fn run(state: &mut State, words: &[&str]) -> Reply {
             return Reply::ok(if settings.airplane_mode { "enabled\n" } else { "disabled\n" });
         }
         ["cmd", "connectivity", "airplane-mode", verb] => settings.airplane_mode = verb == "enable",
+        // SettingsService.java
         ["settings", "get", "system", key] => {
             return Reply::ok(format!("{}\n", settings.system.get(key).map_or("null", |v| v)));
         }
@@ -31,6 +32,7 @@ pub fn run(state: &mut State, words: &[&str]) -> Reply {
         ["input", "keyevent", key] => state.was_woken |= key == "KEYCODE_WAKEUP",
         ["input", "tap" | "swipe", ..] if state.app_is_running => record(state, Event::Interaction),
         ["input", ..] => {}
+        // WindowManagerShellCommand.java
         ["wm", "dismiss-keyguard"] => {
             state.faults.retain(|&f| f != Fault::Asleep || !state.was_woken)
         }
@@ -138,6 +140,7 @@ fn dump(state: &mut State, service: &str) -> Reply {
         }
         // KeyguardStateMonitor.java
         "window" => format!("    KeyguardStateMonitor\n      mIsShowing={}\n", state.is_locked()),
+        // BatteryService.java
         "battery" => {
             let cooled = 420_u32.saturating_sub(40 * state.battery_readings).max(290);
             state.battery_readings += 1;

@@ -217,7 +217,8 @@ impl<'a> Story<'a> {
     }
 
     fn paced(&self, ms: f64) -> f64 {
-        ms * PACES[self.state.recordings.len().saturating_sub(1) % PACES.len()]
+        let slowdown = if self.state.has(Fault::Throttled) { 1.5 } else { 1.0 };
+        ms * slowdown * PACES[self.state.recordings.len().saturating_sub(1) % PACES.len()]
     }
 
     fn has_source(&self, name: &str) -> bool {

@@ -11,7 +11,7 @@ use crate::sandbox::Ran;
 
 /// `runner` is laid beside every stabilising setting.
 #[track_caller]
-fn check(rig: &Rig, runner: &str, words: &[&str]) -> Ran {
+pub fn check(rig: &Rig, runner: &str, words: &[&str]) -> Ran {
     rig.configure(&format!("{STABILISED}, {runner}")).add_earlier_set();
     let ran = rig.collect(&[]).fails_with(words);
     assert_nothing_is_lost(rig, words);
@@ -237,39 +237,4 @@ fn shell_characters_reach_the_device_as_text_or_are_refused() {
     check(&rig, &format!("activity: {activity:?}"), &["did not start"]);
     let start = ["am", "start", "-W", "-n", activity].map(String::from).to_vec();
     assert!(rig.device.state().commands.contains(&start));
-}
-
-const MARKED: &str = "fun load() {
-    android.os.Trace.beginSection(\"AGENTTMP_load\") // echolot:mark
-    android.os.Trace.beginSection(\"AGENTTMP_page_$number\") // echolot:mark
-}\n";
-
-fn with_markers(faults: &[Fault]) -> Rig {
-    let rig = Rig::with_faults(faults);
-    rig.sandbox.write("app/src/main/kotlin/Store.kt", MARKED);
-    rig
-}
-
-/// The flags, and that matches end with a newline, are as in toybox's toys/posix/grep.c.
-#[test]
-fn markers_must_be_in_the_installed_build() {
-    let rig = with_markers(&[]);
-    rig.device.state().app.strings = vec!["AGENTTMP_page_".into(), "AGENTTMP_load_more".into()];
-    let words = ["lacks 1 marker", "AGENTTMP_load in app/src/main/kotlin/Store.kt", "install it"];
-    check(&rig, "", &words);
-    assert_eq!(rig.commands("perfetto"), [""; 0]);
-    rig.device.state().app.strings.push("AGENTTMP_load".into());
-    assert!(!rig.collect(&["-n", "1"]).exits(0).stderr.contains("warning"));
-}
-
-#[test]
-fn a_command_gets_one_repeat_to_install_the_markers() {
-    let ran = check(&with_markers(&[]), HELD, &["lacks 2 markers"]);
-    ran.says(&["warning: unless `runner.command` installs a build"]);
-}
-
-#[test]
-fn a_build_that_cannot_be_searched_only_warns() {
-    let ran = with_markers(&[Fault::NoUnzip]).configure("").collect(&["-n", "1"]).exits(0);
-    ran.says(&["warning: cannot tell whether the installed build has the markers", "unzip"]);
 }

@@ -143,7 +143,8 @@ fn the_environment_can_name_the_device() {
     assert_eq!(devices.map(|device| device.state().recordings.len()), [0, 1]);
 }
 
-/// The fields are those of `dump` in AOSP's PowerManagerService.java and KeyguardStateMonitor.java.
+/// The fields are those of `dump` in AOSP's PowerManagerService.java and KeyguardStateMonitor.java,
+/// and `dismiss-keyguard` is in its WindowManagerShellCommand.java.
 #[test]
 fn a_sleeping_screen_is_woken_and_its_lock_dismissed() {
     let rig = Rig::with_faults(&[Fault::Asleep]);
@@ -161,6 +162,14 @@ fn a_launch_that_android_did_not_time_is_kept_and_counted() {
     let ran = ran.says(&["warning: Android did not time", "not timed by Android: 1 of 2"]);
     assert!(!ran.stderr.contains("10012"), "WaitTime is no launch time");
     assert_eq!(rig.current_set().len(), 2);
+}
+
+#[test]
+fn launch_times_far_apart_draw_a_warning() {
+    let rig = Rig::new();
+    rig.device.state().later_faults.push((2, Fault::Throttled));
+    let ran = rig.collect(&["--package", APP, "-n", "2"]).exits(0);
+    ran.says(&["a spread of 52%", "warning: launch times spread by over 30%"]);
 }
 
 #[test]

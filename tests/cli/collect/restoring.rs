@@ -35,6 +35,7 @@ fn settings_hold_during_the_set_and_are_restored_in_reverse() {
     rig.assert_device_is_as_it_was();
 }
 
+/// AOSP's SettingsService.java prints `null` for a key that is not set.
 #[test]
 fn what_was_on_stays_on_and_what_was_unset_stays_unset() {
     let rig = Rig::new();
