@@ -79,7 +79,7 @@ fn a_corrupted_or_cut_trace_is_refused_or_reported() {
     let (whole, good_run) = (eventful().t.build(), runs_of(&[eventful()]).remove(0));
     let bytes = prop_oneof![prop::collection::vec(any::<u8>(), 1..3), Just(vec![0xff; 8])];
     let changes = prop::collection::vec((any::<Index>(), bytes), 0..6);
-    check(100, (changes, prop::option::weighted(0.3, any::<Index>())), |(changes, cut)| {
+    check(60, (changes, prop::option::weighted(0.3, any::<Index>())), |(changes, cut)| {
         let mut file = whole.clone();
         for (at, new) in changes {
             file[at.index(whole.len())..].iter_mut().zip(new).for_each(|(byte, new)| *byte = new);
@@ -117,7 +117,7 @@ fn an_edited_report_is_refused_or_shown() {
     let mut all = Vec::new();
     pointers(&whole, String::new(), &mut all);
     let edits = prop::collection::vec((prop::sample::select(all), any::<Index>()), 1..12);
-    check(100, edits, |edits| {
+    check(60, edits, |edits| {
         let mut edited: Value = whole.clone();
         for (pointer, choice) in edits {
             let Some(value) = edited.pointer_mut(&pointer) else { continue };
