@@ -69,9 +69,21 @@ impl Markers {
         }
         let mut built = BTreeSet::new();
         for (index, apk) in app::apks(adb, package)?.iter().enumerate() {
-            let (found, complaint) = search(&["unzip", "-p", apk, "classes*.dex"])?;
-            // Only the base APK is sure to have code.
-            if index == 0 && !complaint.is_empty() {
+            // An older unzip takes no pattern, and is silent about it, so each file is named.
+            let listing = adb.run(&["unzip", "-l", apk])?;
+            let names = listing.stdout.lines().filter_map(|row| row.split_whitespace().last());
+            let code: Vec<_> = names.filter(|name| is_dex(name)).collect();
+            match (code.is_empty(), index) {
+                (false, _) => {}
+                // Only the base APK is sure to have code.
+                (true, 1..) => continue,
+                (true, 0) => {
+                    let complaint = listing.complaint();
+                    return Err(Error::Failed(format!("unzip lists no code in it ({complaint})")));
+                }
+            }
+            let (found, complaint) = search(&[&["unzip", "-p", apk], &code[..]].concat())?;
+            if !complaint.is_empty() {
                 return Err(Error::Failed(inert::line(&complaint).into_owned()));
             }
             built.extend(found);
@@ -96,6 +108,10 @@ impl Markers {
             ),
         )
     }
+}
+
+fn is_dex(name: &str) -> bool {
+    name.starts_with("classes") && name.ends_with(".dex")
 }
 
 fn escape_for_grep(text: &str) -> String {

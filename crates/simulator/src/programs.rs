@@ -32,9 +32,7 @@ pub fn run(state: &mut State, words: &[&str], input: &[u8]) -> Reply {
             perfetto::start(state, arguments, input)
         }
         ["atrace", "--list_categories"] => perfetto::list_categories(state.sdk),
-        ["unzip", "-p", apk, "classes*.dex"] if has_unzip => {
-            Reply::ok(if apk.ends_with("/base.apk") { state.app.dex() } else { Vec::new() })
-        }
+        ["unzip", flag, apk, ref names @ ..] if has_unzip => unzip(state, flag, apk, names),
         ["grep", "-a", "-z", "-o", "-E", "-e", pattern] => grep(pattern, input, state.sdk),
         ["am" | "cmd" | "dumpsys" | "input" | "pm" | "settings" | "wm", ..] => {
             services::run(state, words)
@@ -56,6 +54,25 @@ fn cat(state: &State, path: &str) -> Reply {
         Some(bytes) => Reply::ok(bytes.clone()),
         None => Reply::failed(1, format_args!("cat: {path}: No such file or directory")),
     }
+}
+
+/// The `unzip` of AOSP's libziparchive, in an older version that takes exact names only.
+fn unzip(state: &State, flag: &str, apk: &str, names: &[&str]) -> Reply {
+    let mut files = vec![("resources.arsc", Vec::new())];
+    if apk.ends_with("/base.apk") {
+        files.extend([("classes.dex", b"dex\n039\0".to_vec()), ("classes2.dex", state.app.dex())]);
+    }
+    if flag == "-l" {
+        let row = |(name, bytes): &(_, Vec<u8>)| {
+            format!("{:9}  1981-01-01 01:01   {name}\n", bytes.len())
+        };
+        return Reply::ok(format!(
+            "Archive:  {apk}\n{}",
+            files.iter().map(row).collect::<String>()
+        ));
+    }
+    files.retain(|(name, _)| names.contains(name));
+    Reply::ok(files.into_iter().flat_map(|(_, bytes)| bytes).collect::<Vec<_>>())
 }
 
 fn printf(format: &str, argument: &str) -> Vec<u8> {

@@ -17,7 +17,7 @@ fn with_markers(faults: &[Fault]) -> Rig {
     rig
 }
 
-/// The flags are those of toybox's toys/posix/grep.c.
+/// The flags are those of toybox's toys/posix/grep.c, and of the `unzip` in AOSP's libziparchive.
 #[test]
 fn markers_must_be_in_the_installed_build() {
     let rig = with_markers(&[]);
