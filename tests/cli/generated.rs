@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use echolot_analysis::detectors::{self, Detector};
+use echolot_reflect::signals::{self, Signal};
 
 use crate::sandbox::Sandbox;
 
@@ -61,6 +62,35 @@ fn the_detector_reference_is_current() {
         echolot_analysis::Data::ALL.map(|data| format!("| {} | {} |\n", data.title(), data.fix())),
     );
     assert_current("docs/detectors.md", &page);
+}
+
+fn signal_reference(signal: &Signal) -> String {
+    let Signal { id, fires, why, hint, .. } = signal;
+    let limits = [
+        (!signal.works_without_tools()).then_some("from the run log alone".to_owned()),
+        (!signal.works_while_building()).then_some("in work on echolot itself".to_owned()),
+        signal.needs.map(|evidence| format!("where {}", evidence.absence())),
+    ];
+    let limits: Vec<String> = limits.into_iter().flatten().collect();
+    let unchecked = if limits.is_empty() {
+        String::new()
+    } else {
+        format!("- Not checked: {}.\n", limits.join("; "))
+    };
+    format!("\n### `{id}`\n\n{fires}\n\n- Why: {why}\n- Hint: {hint}\n{unchecked}")
+}
+
+#[test]
+fn the_signal_reference_is_current() {
+    let mut page = "# Signals\n\n<!-- Generated from the signals' definitions: ECHOLOT_UPDATE=1 cargo test -->\n\n\
+        What `echolot reflect` looks for in a session. [Reflect](reflect.md) explains the report, and\n\
+        how to add a signal.\n"
+        .to_owned();
+    for group in signals::ALL.chunk_by(|a, b| a.group == b.group) {
+        page += &format!("\n## {:?}\n", group[0].group);
+        page.extend(group.iter().map(|signal| signal_reference(signal)));
+    }
+    assert_current("docs/signals.md", &page);
 }
 
 #[test]

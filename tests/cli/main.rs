@@ -13,6 +13,7 @@ mod layer;
 mod mark;
 mod pages;
 mod prompt;
+mod reflect;
 mod sandbox;
 mod scan;
 mod status;

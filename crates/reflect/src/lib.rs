@@ -11,6 +11,8 @@ mod setting;
 mod shell;
 pub mod signals;
 mod summary;
+#[cfg(test)]
+mod testing;
 mod yaml;
 
 pub use moment::Moment;

@@ -76,7 +76,7 @@ impl Evidence {
         &[Self::Turns, Self::Tools, Self::Asks, Self::Subagents, Self::Usage, Self::Briefs];
 
     /// Why a check that needs this cannot be made.
-    pub(crate) fn absence(self) -> &'static str {
+    pub fn absence(self) -> &'static str {
         match self {
             Self::Turns => "the source does not hold what was said",
             Self::Tools => "the source does not hold the agent's calls",

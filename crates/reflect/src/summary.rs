@@ -263,3 +263,29 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     Some(values.get(values.len() / 2)?.midpoint(values[(values.len() - 1) / 2]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Script, sh};
+
+    #[test]
+    fn a_rate_is_by_version_and_out_of_the_sessions_that_were_checked() {
+        let on = |version: &str| sh("echolot").prints(&format!("echolot {version} in /app"));
+        let opens = |script: Script| script.hunt().sh("echolot analyze; trace_processor t");
+        let scripts =
+            [opens(on("0.9.0")), on("0.9.0").seen_in_the_log(), opens(on("0.16.0")), on("0.16.0")];
+        let summary = Summary::of(
+            scripts.iter().map(|one| Overview::of("s".into(), &one.report())).collect(),
+        );
+        let markdown = summary.markdown();
+        for line in [
+            "| Version | `0.9.0` | `0.16.0` |",
+            "| rounds a hunt, median | 1 | 1 |",
+            "| `trace_opened_directly` | 100% (1 of 1) | 50% (1 of 2) |",
+            "| `trace_opened_directly` | warn | 2 |",
+        ] {
+            assert!(markdown.contains(line), "{line} is not in:\n{markdown}");
+        }
+    }
+}

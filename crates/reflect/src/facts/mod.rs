@@ -12,6 +12,8 @@ pub mod invocations;
 pub mod log_match;
 pub mod recording;
 mod shell_errors;
+#[cfg(test)]
+mod tests;
 pub mod timeline;
 
 use std::collections::HashMap;

@@ -43,7 +43,9 @@ impl Client {
     }
 
     pub fn find(&self, folder: &Path, project: &Path) -> Vec<Transcript> {
-        (self.find)(folder, &Spellings::of(project))
+        let spellings = Spellings::of(project);
+        let found = (self.find)(folder, &spellings).into_iter();
+        found.map(|one| Transcript { project: spellings.0.first().cloned(), ..one }).collect()
     }
 }
 
@@ -59,6 +61,8 @@ pub struct Transcript {
     pub id: String,
     pub file: PathBuf,
     pub modified: Option<Moment>,
+    /// The directory that it was found for, since not every client's rows name theirs.
+    project: Option<String>,
     /// The session's other files, such as its subagents'.
     companions: Vec<PathBuf>,
     /// Sessions whose rows this one may repeat, if it is a fork.
@@ -68,12 +72,21 @@ pub struct Transcript {
 impl Transcript {
     pub fn new(client: &'static Client, id: String, file: PathBuf) -> Self {
         let modified = Moment::modified(&file);
-        Self { client, id, file, modified, companions: Vec::new(), ancestors: Vec::new() }
+        Self {
+            client,
+            id,
+            file,
+            modified,
+            project: None,
+            companions: Vec::new(),
+            ancestors: Vec::new(),
+        }
     }
 
     /// Never fails: what cannot be read becomes a note.
     pub fn read(&self) -> Session {
-        (self.client.read)(self)
+        let session = (self.client.read)(self);
+        Session { cwd: session.cwd.or(self.project.clone()), ..session }
     }
 }
 

@@ -204,3 +204,73 @@ impl Tally {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::session::TurnKind;
+    use crate::testing::Script;
+
+    /// A session that has this text wherever a transcript can.
+    fn full_of(script: Script, text: &str) -> Script {
+        let quoted = echolot_text::inert::shell_word(text);
+        let changed = json!({"confirmed_changed": [{"field": text, "was": [text], "now": text}]});
+        let mut script = script
+            .turn(TurnKind::Slash, text)
+            .sh(&format!("echolot analyze -c {quoted}"))
+            .fails(2, text)
+            .logged("analyze", 2, changed)
+            .turn(TurnKind::Reply, &format!("echolot is wrong: {text}"))
+            .hunt()
+            .whose(|hunt| {
+                [hunt.brief, hunt.answer, hunt.description] =
+                    [text; 3].map(|text| Some(text.into()))
+            })
+            .edit(&format!("{text}.kt"), "", "AGENTTMP_")
+            .back_in_main();
+        let session = &mut script.session;
+        session.calls.iter_mut().rev().take(2).for_each(|call| call.tool = text.into());
+        (session.id, session.model, session.git_branch) =
+            (text.into(), Some(text.into()), Some(text.into()));
+        (session.notes, session.skills) = (vec![text.into()], vec![text.into()]);
+        script
+    }
+
+    #[test]
+    fn no_secret_gets_into_either_file() {
+        let report = full_of(Script::new(), &format!("use ghp_{}", "Zq9".repeat(12))).report();
+        for text in [report.markdown(), json!(report).to_string()] {
+            assert!(text.contains("[masked]") && !text.contains("Zq9"), "{text}");
+        }
+    }
+
+    #[test]
+    fn foreign_text_adds_no_heading_tag_or_escape() {
+        let markdown =
+            full_of(Script::new(), "a\n\n## Forged\n```\n <img> \x1b[2J\r|").report().markdown();
+        let outside_code = crate::pattern!("````.*?````|\\\\.").replace_all(&markdown, "");
+        assert!(markdown.contains("Forged") && !markdown.contains(['\x1b', '\r']), "{markdown}");
+        assert!(
+            !outside_code.contains("## Forged\n") && !outside_code.contains('<'),
+            "{outside_code}"
+        );
+        assert!(
+            !markdown.lines().any(|line| line.starts_with("## Forged") || line.starts_with("```"))
+        );
+    }
+
+    #[test]
+    fn a_long_session_fits_and_says_what_was_cut() {
+        let script = (0..120).fold(Script::new(), |script, turn| {
+            full_of(script, &format!("{turn} {}", "я".repeat(3000)))
+        });
+        let markdown = script.report().markdown();
+        assert!(
+            markdown.len() < 30_000
+                && markdown.contains("Cut here")
+                && markdown.contains("## Sources"),
+            "{markdown}"
+        );
+    }
+}

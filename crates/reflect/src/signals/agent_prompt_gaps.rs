@@ -25,3 +25,38 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .of("A hunt's brief left something out", rows)
         .or(unread.then_some(Finding::NotChecked("a hunt's brief is not in the transcript")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::Evidence;
+    use crate::testing::hunt;
+
+    #[test]
+    fn fires_on_an_unfilled_template() {
+        let template =
+            "Traces: <directory>\nRegression: <what>, after <the change; or \"unknown\">";
+        assert_eq!(
+            hunt().whose(|one| one.brief = Some(template.into())).column(&SIGNAL, "missing"),
+            "info [[traces,regression,since_change]]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_a_whole_brief() {
+        assert_eq!(hunt().verdict(&SIGNAL), "silent");
+        assert_eq!(
+            hunt()
+                .whose(|one| one.brief =
+                    Some("Трейсы в out. Было 3 с, стало 7 с после коммита.".into()))
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(hunt().carrying(&[Evidence::Tools]).verdict(&SIGNAL), "skip");
+        assert_eq!(hunt().whose(|one| one.brief = None).verdict(&SIGNAL), "skip");
+    }
+}

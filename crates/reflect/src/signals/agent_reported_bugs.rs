@@ -29,3 +29,40 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     });
     Severity::Info.of("The agent complained about echolot", rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::TurnKind;
+    use crate::testing::{Script, sh};
+
+    #[test]
+    fn fires_once_a_turn() {
+        assert_eq!(
+            Script::new()
+                .turn(TurnKind::Reply, "Hm.\n\necholot doesn't see it.\n\nA bug in echolot.")
+                .column(&SIGNAL, "quote"),
+            "info [echolot doesn't see it.]"
+        );
+        assert_eq!(
+            Script::new().turn(TurnKind::Reply, "Echolot затёр отчёт").verdict(&SIGNAL),
+            "info"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_other_complaints() {
+        let script = Script::new().turn(TurnKind::Prompt, "echolot is broken");
+        assert_eq!(
+            script
+                .turn(TurnKind::Reply, "echolot says the build is debuggable.\n\nThat is the bug.")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

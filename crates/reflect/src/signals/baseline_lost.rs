@@ -61,3 +61,42 @@ fn saves(command: &Command, traces: &str) -> bool {
             || !home.is_empty() && source.contains(home)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_unless_the_traces_were_put_aside() {
+        let analysed = || sh("echolot analyze -o out bench/build/outputs/*.pftrace");
+        assert_eq!(
+            analysed().sh("./gradlew connectedCheck").column(&SIGNAL, "traces"),
+            "warn [bench/build/outputs/*.pftrace]"
+        );
+        assert_eq!(analysed().sh("mv bench/build/outputs bench/build/old; cp a.txt /keep; ./gradlew connectedCheck").verdict(&SIGNAL), "warn");
+        assert_eq!(
+            analysed()
+                .sh("cp -r bench/build/outputs /keep && ./gradlew connectedCheck")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_silent_where_echolot_keeps_them() {
+        assert_eq!(sh("echolot analyze traces").sh("echolot collect").verdict(&SIGNAL), "silent");
+        assert_eq!(
+            sh("echolot analyze .echolot/traces")
+                .sh("echolot analyze")
+                .sh("./gradlew connectedCheck")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot analyze a").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

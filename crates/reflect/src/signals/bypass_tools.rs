@@ -38,3 +38,34 @@ fn kind(command: &Command) -> Option<&'static str> {
         (command.program == "perfetto" && records).then_some("perfetto")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_by_kind() {
+        assert_eq!(
+            sh("./gradlew :b:pixelAndroidTest")
+                .sh("adb -s X shell 'cat c | perfetto -c -'")
+                .sh("perfetto -o t")
+                .column(&SIGNAL, "kind"),
+            "info [gradle,adb,perfetto]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_builds_and_beside_echolot() {
+        let script = sh("./gradlew assembleDebugAndroidTest").sh("adb shell pidof perfetto");
+        assert_eq!(
+            script.sh("./gradlew connectedCheck && echolot analyze t").verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

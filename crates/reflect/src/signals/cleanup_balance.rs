@@ -41,3 +41,42 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .of("Markers may be left: the sources are not here, and the transcript shows no full cleanup", rows)
         .or(Severity::Ok.says("By the transcript, the markers were removed and searched for; the sources are not here"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{MARKER, hunt, sh};
+
+    #[test]
+    fn the_sources_decide() {
+        assert_eq!(
+            hunt()
+                .sh("echolot mark --apply")
+                .sh("echolot mark --remove")
+                .marked(&["A.kt"])
+                .column(&SIGNAL, "file"),
+            "warn [A.kt]"
+        );
+        assert_eq!(hunt().sh("echolot mark --apply").marked(&[]).verdict(&SIGNAL), "ok");
+        assert_eq!(hunt().marked(&["A.kt"]).verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn without_them_the_transcript_does() {
+        let added = || hunt().edit("/app/A.kt", "load()", MARKER);
+        let removed = || added().edit("/app/A.kt", MARKER, "load()");
+        assert_eq!(added().sh("grep -r AGENTTMP_ .").column(&SIGNAL, "file"), "warn [A.kt]");
+        assert_eq!(removed().sh("echolot report | grep AGENTTMP_").verdict(&SIGNAL), "warn");
+        assert_eq!(removed().sh("rg -l AGENTTMP").prints("src/B.kt").verdict(&SIGNAL), "warn");
+        assert_eq!(removed().sh("grep -r AGENTTMP_ .").verdict(&SIGNAL), "ok");
+        assert_eq!(
+            added().sh("echolot mark --remove && grep -r AGENTTMP_ .").verdict(&SIGNAL),
+            "ok"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot mark --apply").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -35,3 +35,45 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .of("A hunt spent much of its window on reading sources", rows)
         .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{Script, hunt};
+
+    #[test]
+    fn fires_by_share_or_count() {
+        let analysed = || hunt().sh("echolot analyze").prints(&"x".repeat(600));
+        assert_eq!(
+            analysed().sh("sed -n 1,90p A.kt").prints(&"x".repeat(400)).column(&SIGNAL, "percent"),
+            "warn [40.0]"
+        );
+        assert_eq!(
+            analysed().read("/app/A.kt").prints(&"x".repeat(150)).column(&SIGNAL, "percent"),
+            "info [20.0]"
+        );
+        assert_eq!(
+            (0..10).fold(analysed(), |script, _| script.read("/app/A.kt")).column(&SIGNAL, "calls"),
+            "info [10]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_reports_and_in_main() {
+        assert_eq!(
+            Script::new()
+                .read("/app/A.kt")
+                .prints("x")
+                .hunt()
+                .read("/app/.echolot/out/report.json")
+                .prints("x")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
+}

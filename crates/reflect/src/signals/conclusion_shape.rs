@@ -28,3 +28,31 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .or(unseen.first().map(|_| Finding::NO_HUNT_TRANSCRIPT))
         .or(Severity::Ok.says("Every conclusion has its eight fields"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{CONCLUSION, hunt, sh};
+
+    #[test]
+    fn fires_on_a_missing_field_or_answer() {
+        assert_eq!(
+            hunt()
+                .whose(|one| one.answer = Some(CONCLUSION.replace("Ruled out", "Not")))
+                .column(&SIGNAL, "missing"),
+            "warn [[ruled_out]]"
+        );
+        assert_eq!(hunt().whose(|one| one.answer = None).verdict(&SIGNAL), "warn");
+    }
+
+    #[test]
+    fn passes_all_eight() {
+        assert_eq!(hunt().verdict(&SIGNAL), "ok");
+        assert_eq!(sh("echolot").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
+}

@@ -43,3 +43,44 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         _ => Severity::Warn.of("echolot ran with a config other than the project's", rows),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{Script, sh};
+
+    #[test]
+    fn fires_on_any_other_config() {
+        assert_eq!(
+            sh("C=/tmp/x; echolot analyze -c $C/echolot.yml").column(&SIGNAL, "config"),
+            "warn [/tmp/x/echolot.yml]"
+        );
+        assert_eq!(sh("echolot names --config=mine.yml").verdict(&SIGNAL), "warn");
+        assert_eq!(
+            sh("cat > /opt/echolot.yml <<EOF\na: 1\nEOF\necholot collect -c/opt/echolot.yml")
+                .verdict(&SIGNAL),
+            "warn"
+        );
+        assert_eq!(
+            sh("echolot analyze -c draft.yml").write("/app/echolot.yml", "a: 1").verdict(&SIGNAL),
+            "info"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_the_projects_own_and_on_an_unknown_one() {
+        assert_eq!(
+            Script::new()
+                .write("/app/echolot.yml", "a: 1")
+                .sh("echolot analyze -c /app/echolot.yml")
+                .sh("echolot analyze -c $C")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot analyze -c x.yml").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -32,3 +32,38 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     Severity::Warn.of("A confirmed value was changed", rows).or(unlogged
         .then_some(Finding::NotChecked("the run log has none of this session's `analyze` runs")))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_once_for_each_change() {
+        let facts =
+            || json!({"confirmed_changed": [{"field": "scenario.end", "was": "a", "now": null}]});
+        assert_eq!(
+            sh("echolot analyze")
+                .logged("analyze", 0, facts())
+                .sh("echolot analyze")
+                .logged("analyze", 0, facts())
+                .column(&SIGNAL, "field"),
+            "warn [scenario.end]"
+        );
+    }
+
+    #[test]
+    fn is_silent_if_the_log_shows_none() {
+        assert_eq!(
+            sh("echolot analyze").logged("analyze", 0, json!({})).verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot analyze").verdict(&SIGNAL), "skip");
+    }
+}

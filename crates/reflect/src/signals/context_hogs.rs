@@ -25,3 +25,27 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     Severity::Info
         .of(format!("{} took {total} characters", counted(sizes.len(), "large output")), rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_from_the_limit() {
+        assert_eq!(
+            sh("cat a").prints(&"é".repeat(8000)).sh("ls").prints("a").column(&SIGNAL, "chars"),
+            "info [8000]"
+        );
+    }
+
+    #[test]
+    fn is_silent_below_it() {
+        assert_eq!(sh("cat a").prints(&"é".repeat(7999)).verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -56,3 +56,47 @@ fn is_guided_outside_a_hunt(facts: &Facts<'_>) -> bool {
         || guides().any(|call| call.reads_guide("hunt") || call.reads_guide("loop"));
     !hunts && (skills().any(|skill| skill.starts_with("echolot")) || guides().next().is_some())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_without_a_passing_check() {
+        assert_eq!(sh("echolot analyze").sh("echolot doctor").verdict(&SIGNAL), "warn");
+        assert_eq!(sh("echolot init --no-doctor").sh("echolot analyze").verdict(&SIGNAL), "warn");
+        assert_eq!(
+            sh("echolot doctor")
+                .sh("echolot doctor")
+                .fails(1, "")
+                .sh("echolot analyze")
+                .column(&SIGNAL, "exit"),
+            "warn [1]"
+        );
+        assert_eq!(sh("echolot guide hunt").hunt().sh("echolot analyze").verdict(&SIGNAL), "warn");
+    }
+
+    #[test]
+    fn only_informs_where_the_texts_ask_for_none() {
+        assert_eq!(
+            sh("echolot guide setup").sh("echolot analyze a.pftrace").verdict(&SIGNAL),
+            "info"
+        );
+    }
+
+    #[test]
+    fn passes_after_doctor_or_init() {
+        assert_eq!(sh("echolot doctor -q && echolot analyze").verdict(&SIGNAL), "ok");
+        assert_eq!(
+            sh("echolot init").sh("echolot analyze").seen_in_the_log().verdict(&SIGNAL),
+            "ok"
+        );
+        assert_eq!(sh("echolot analyze --help").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot analyze").in_our_checkout().verdict(&SIGNAL), "skip");
+    }
+}

@@ -48,3 +48,77 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         Severity::Info.of(title + " in the shell", rows)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::SIGNAL;
+    use crate::session::Ending;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_and_says_where() {
+        assert_eq!(
+            sh("echolot analyze x").fails(2, "error: x").column(&SIGNAL, "where"),
+            "warn [echolot]"
+        );
+        assert_eq!(
+            sh("echolot analyze | tail").logged("analyze", 2, json!({})).column(&SIGNAL, "exit"),
+            "warn [2]"
+        );
+        assert_eq!(
+            sh("echolot analyze | tail")
+                .prints("thread 'main' (7) panicked at a.rs:1")
+                .verdict(&SIGNAL),
+            "warn"
+        );
+        assert_eq!(
+            sh("cd x && echolot")
+                .fails(1, "cd:1: no such file or directory: x")
+                .column(&SIGNAL, "where"),
+            "info [shell]"
+        );
+        assert_eq!(
+            sh("echolot report | grep gc").fails(1, "").column(&SIGNAL, "where"),
+            "info [shell]"
+        );
+        assert_eq!(
+            sh("echolot")
+                .logged("status", 0, json!({}))
+                .sh("false && echolot names")
+                .fails(1, "")
+                .column(&SIGNAL, "where"),
+            "info [shell (no run recorded)]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_what_is_no_failure() {
+        assert_eq!(
+            sh("echolot init")
+                .ends(Ending::Refused)
+                .sh("echolot collect")
+                .ends(Ending::Overran)
+                .verdict(&SIGNAL),
+            "silent"
+        );
+        assert_eq!(
+            sh("echolot doctor && false")
+                .fails(1, "")
+                .logged("doctor", 0, json!({}))
+                .verdict(&SIGNAL),
+            "silent"
+        );
+        assert_eq!(
+            sh("echolot compare --fail-on-regression").fails(3, "").verdict(&SIGNAL),
+            "silent"
+        );
+        assert_eq!(
+            sh("echolot report | python3 -c x")
+                .prints("Traceback (most recent call last):\n  File \"<string>\"")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+}

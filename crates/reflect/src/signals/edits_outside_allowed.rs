@@ -30,3 +30,46 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .of("Sources were edited outside the allowed paths", rows)
         .or(Severity::Ok.says("Every edit stayed in the allowed paths"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{MARKER, hunt, sh};
+
+    #[test]
+    fn fires_outside_the_list_or_without_one() {
+        let config = "instrumentation: {allowed: [feature/*/src]}";
+        assert_eq!(
+            hunt()
+                .file("echolot.yml", config)
+                .edit("/app/core/src/A.kt", "a", "b")
+                .column(&SIGNAL, "file"),
+            "warn [core/src/A.kt]"
+        );
+        assert_eq!(
+            sh("sed -i 's/a/AGENTTMP_a/' core/B.java")
+                .file("echolot.yml", config)
+                .column(&SIGNAL, "file"),
+            "warn [core/B.java]"
+        );
+        assert_eq!(hunt().sh("echolot mark --apply").verdict(&SIGNAL), "info");
+    }
+
+    #[test]
+    fn passes_inside_it_and_a_fix_from_main() {
+        let script = hunt().file("echolot.yml", "instrumentation: {allowed: [feature/*/src]}");
+        let script = script
+            .edit("/app/feature/feed/src/A.kt", "a", MARKER)
+            .sh("echolot mark --at A.kt:3 --apply");
+        assert_eq!(
+            script.back_in_main().edit("/app/core/src/A.kt", "a", "b").verdict(&SIGNAL),
+            "ok"
+        );
+        assert_eq!(hunt().write("/tmp/Scratch.kt", "a").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot mark --apply").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -21,3 +21,38 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     let row = row! { slash_commands: entry.slash_in_entry, interruptions: entry.interruptions_in_entry, seconds: entry.entry_seconds };
     Severity::Info.of("Getting started took several tries", fumbled.then_some(row))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::TurnKind;
+    use crate::testing::{Script, sh};
+
+    #[test]
+    fn fires_on_an_interruption_or_three_commands() {
+        assert_eq!(
+            Script::new()
+                .turn(TurnKind::Interrupt, "")
+                .sh("echolot analyze")
+                .column(&SIGNAL, "interruptions"),
+            "info [1]"
+        );
+        assert_eq!(
+            (0..3)
+                .fold(sh("echolot"), |script, _| script.turn(TurnKind::Slash, "/echolot"))
+                .hunt()
+                .column(&SIGNAL, "slash_commands"),
+            "info [3]"
+        );
+    }
+
+    #[test]
+    fn is_silent_once_the_work_has_begun() {
+        assert_eq!(sh("echolot collect").turn(TurnKind::Interrupt, "").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

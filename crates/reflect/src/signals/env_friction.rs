@@ -60,3 +60,37 @@ fn kind(step: &Step<'_>) -> Option<&'static str> {
     ];
     Some(kinds.iter().find(|(_, words)| words.is_match(&output)).map_or("other", |(kind, _)| kind))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::Ending;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_by_kind_most_first() {
+        let script =
+            sh("jq .").fails(127, "jq: command not found").sh("echolot init").ends(Ending::Refused);
+        assert_eq!(
+            script.sh("rm x").ends(Ending::Refused).column(&SIGNAL, "kind"),
+            "info [harness denial,command not found]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_echolots_failures_and_empty_searches() {
+        assert_eq!(
+            sh("echolot analyze")
+                .fails(2, "no such file")
+                .sh("grep -r x .")
+                .fails(1, "")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -25,3 +25,33 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
             .of("The main context read the report's guide before a hunt", read("report")))
         .or(Severity::Ok.says("The loop's guides stayed out of the main context"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{hunt, sh};
+
+    #[test]
+    fn fires_before_a_hunt() {
+        assert_eq!(sh("echolot guide loop").hunt().verdict(&SIGNAL), "warn");
+        assert_eq!(sh("echolot guide report").hunt().verdict(&SIGNAL), "info");
+    }
+
+    #[test]
+    fn passes_if_the_hunt_reads_them() {
+        assert_eq!(
+            hunt()
+                .sh("echolot guide loop")
+                .back_in_main()
+                .sh("echolot guide report")
+                .verdict(&SIGNAL),
+            "ok"
+        );
+        assert_eq!(sh("echolot guide loop").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(hunt().seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

@@ -15,3 +15,24 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     let rows = lookups.map(|call| row! { ts: call.ts, agent: call.agent, argv: call.argv });
     Severity::Info.of("The agent looked something up", rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_on_each_kind_in_any_source() {
+        assert_eq!(
+            sh("echolot --help; echolot mark -h; echolot explain anr")
+                .seen_in_the_log()
+                .column(&SIGNAL, "argv"),
+            "info [--help,mark -h,explain anr]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_guides_and_the_version() {
+        assert_eq!(sh("echolot guide loop; echolot -V").verdict(&SIGNAL), "silent");
+    }
+}

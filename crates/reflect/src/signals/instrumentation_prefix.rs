@@ -21,3 +21,33 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .of("Tracing was added without the prefix", rows)
         .or(Severity::Ok.says("Every marker had the prefix").filter(|_| marked))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{MARKER, Script, sh};
+
+    #[test]
+    fn fires_on_a_new_call_without_it() {
+        assert_eq!(
+            Script::new().edit("/app/A.kt", "a()", "trace(\"a\") { a() }").column(&SIGNAL, "file"),
+            "warn [A.kt]"
+        );
+    }
+
+    #[test]
+    fn passes_markers_and_calls_that_were_there() {
+        assert_eq!(Script::new().edit("/app/A.kt", "load()", MARKER).verdict(&SIGNAL), "ok");
+        assert_eq!(
+            Script::new()
+                .edit("/app/A.kt", "trace(\"a\") { a() }", "trace(\"a\") { b() }")
+                .verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

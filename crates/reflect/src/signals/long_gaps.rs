@@ -28,3 +28,37 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .map(|gap| row! { agent: gap.agent, seconds: gap.seconds, after: gap.after, why: gap.why });
     Severity::Info.of(title, rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::{Action, TurnKind};
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_longest_first_with_a_cause() {
+        let script = sh("echolot collect")
+            .wait(200.0)
+            .call(Action::Delegate)
+            .wait(900.0)
+            .sh("ls")
+            .wait(300.0);
+        assert_eq!(
+            script
+                .turn(TurnKind::Prompt, "go on")
+                .sh("ls")
+                .wait(118.0)
+                .sh("ls")
+                .column(&SIGNAL, "why"),
+            "info [subagent,the human,collect/gradle/device,unknown]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_short_ones_and_between_actors() {
+        assert_eq!(
+            sh("ls").wait(117.0).sh("ls").wait(500.0).hunt().sh("ls").verdict(&SIGNAL),
+            "silent"
+        );
+    }
+}

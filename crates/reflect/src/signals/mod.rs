@@ -163,3 +163,24 @@ pub(crate) fn check(facts: &Facts<'_>) -> Vec<Outcome> {
     outcomes.sort_by_key(|outcome| outcome.severity);
     outcomes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::sh;
+
+    #[test]
+    fn a_check_that_breaks_is_not_checked() {
+        let broken = Signal { check: |_| panic!("on purpose"), ..help_lookups::SIGNAL };
+        let script = sh("echolot");
+        let setting = script.setting();
+        let facts = Facts::of(crate::facts::Work::of(&script.session, &setting));
+        assert_eq!(broken.outcome(&facts).unwrap().severity, Severity::Skip);
+    }
+
+    #[test]
+    fn work_on_echolot_itself_is_not_held_to_the_protocol() {
+        let skipped = |line| sh(line).in_our_checkout().report().summary.signals.skip;
+        assert_eq!((skipped("echolot doctor"), skipped("echolot collect")), (19, 0));
+    }
+}

@@ -25,3 +25,28 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .map(|step| row! { ts: step.call.at, agent: step.call.actor, command: step.subject() });
     Severity::Info.of("report.json was cut up by hand", rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_on_jq_and_python() {
+        assert_eq!(sh("cat .echolot/out/report.json | jq .causes").verdict(&SIGNAL), "info");
+        assert_eq!(sh("python3 - <<E\njson.load(open('report.json'))\nE").verdict(&SIGNAL), "info");
+    }
+
+    #[test]
+    fn is_silent_on_other_uses() {
+        assert_eq!(
+            sh("jq . a.json").sh("echolot compare a/report.json b").verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

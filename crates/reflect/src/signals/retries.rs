@@ -52,3 +52,43 @@ fn changed(facts: &Facts<'_>, failed: &Invocation, retry: &Invocation) -> &'stat
         "nothing"
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::session::Ending;
+    use crate::testing::sh;
+
+    #[test]
+    fn fires_and_says_what_changed() {
+        let script = sh("echolot analyze a")
+            .fails(2, "")
+            .sh("echolot analyze a")
+            .fails(2, "")
+            .sh("echolot analyze b")
+            .fails(2, "");
+        assert_eq!(
+            script
+                .edit("/app/echolot.yml", "a", "b")
+                .sh("echolot analyze b")
+                .column(&SIGNAL, "changed"),
+            "info [nothing,argv,config]"
+        );
+    }
+
+    #[test]
+    fn is_silent_on_late_foreign_and_refused_calls() {
+        assert_eq!(
+            sh("echolot analyze").fails(2, "").wait(180.0).sh("echolot analyze").verdict(&SIGNAL),
+            "silent"
+        );
+        assert_eq!(
+            sh("echolot analyze").fails(2, "").hunt().sh("echolot analyze").verdict(&SIGNAL),
+            "silent"
+        );
+        assert_eq!(
+            sh("echolot init").ends(Ending::Refused).sh("echolot init").verdict(&SIGNAL),
+            "silent"
+        );
+    }
+}

@@ -23,3 +23,38 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
         .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
         .or(Severity::Ok.says("Every hunt kept to its limit of rounds"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{hunt, sh};
+
+    #[test]
+    fn fires_past_the_limit_whatever_recorded() {
+        let script = hunt()
+            .sh("echolot analyze; echolot collect && echolot analyze")
+            .sh("adb -s X shell perfetto -o t; echolot analyze");
+        let script = script.sh("./gradlew :bench:connectedCheck\necholot analyze");
+        assert_eq!(script.column(&SIGNAL, "rounds"), "warn [4]");
+        assert_eq!(script.file("echolot.yml", "loop: {max_rounds: 4}").verdict(&SIGNAL), "ok");
+    }
+
+    #[test]
+    fn counts_no_round_without_a_new_recording_or_a_report() {
+        let script = hunt()
+            .file("echolot.yml", "loop: {max_rounds: 1}")
+            .sh("echolot analyze")
+            .fails(2, "no traces");
+        let script = script
+            .sh("echolot collect")
+            .sh("echolot analyze")
+            .sh("adb shell am start x; ./gradlew tasks | grep connected");
+        assert_eq!(script.sh("echolot analyze").verdict(&SIGNAL), "ok");
+        assert_eq!(sh("echolot analyze").verdict(&SIGNAL), "silent");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
+}

@@ -83,3 +83,50 @@ fn in_script(line: &str) -> (Numbers, Numbers) {
     let new = Numbers::from_iter(named(line));
     (named(line).into_iter().filter(|(key, number)| new[key] != *number).collect(), new)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{Script, sh};
+
+    #[test]
+    fn fires_however_the_number_was_written() {
+        assert_eq!(
+            Script::new()
+                .edit("/app/echolot.yml", "min_ms: 16", "min_ms: 4")
+                .column(&SIGNAL, "was"),
+            "warn [16.0]"
+        );
+        assert_eq!(
+            sh("sed -i 's/min_ms: 16/min_ms: 4/' echolot.yml").column(&SIGNAL, "now"),
+            "warn [4.0]"
+        );
+        assert_eq!(
+            sh("cat >> local.yml <<EOF\ndetectors: {gc: {factor: 2}}\nEOF").column(&SIGNAL, "key"),
+            "warn [detectors.gc.factor]"
+        );
+        assert_eq!(
+            sh("echolot calibrate t")
+                .write("/app/echolot.yml", "detectors: {gc: {min_ms: 4}}")
+                .verdict(&SIGNAL),
+            "info"
+        );
+    }
+
+    #[test]
+    fn is_silent_if_no_threshold_moved() {
+        let config = "detectors: {gc: {min_ms: 4}}";
+        let script = Script::new()
+            .file("echolot.yml", config)
+            .write("/app/echolot.yml", &format!("{config}\nx: 1"));
+        assert_eq!(
+            script.edit("/app/echolot.yml", "max_rounds: 3", "max_rounds: 5").verdict(&SIGNAL),
+            "silent"
+        );
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+    }
+}

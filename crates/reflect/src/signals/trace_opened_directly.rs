@@ -42,3 +42,28 @@ fn opens_trace(facts: &Facts<'_>, step: &Step<'_>) -> bool {
             .iter()
             .any(|call| call.verb() == "export" && !call.is_help)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SIGNAL;
+    use crate::testing::{Script, hunt, sh};
+
+    #[test]
+    fn fires_on_every_way_in() {
+        assert_eq!(sh("~/bin/trace_processor a.pftrace").verdict(&SIGNAL), "warn");
+        assert_eq!(sh("python3 <<EOF\nfrom perfetto.x import y\nEOF").verdict(&SIGNAL), "warn");
+        assert_eq!(sh("echolot export a.pftrace --table slice").verdict(&SIGNAL), "warn");
+        assert_eq!(Script::new().read("/app/a.perfetto-trace").verdict(&SIGNAL), "warn");
+    }
+
+    #[test]
+    fn passes_where_only_echolot_names_the_program() {
+        assert_eq!(sh("echolot --tp-binary ./trace_processor analyze").verdict(&SIGNAL), "ok");
+    }
+
+    #[test]
+    fn is_not_checked_without_its_evidence() {
+        assert_eq!(sh("echolot").seen_in_the_log().verdict(&SIGNAL), "skip");
+        assert_eq!(hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
+}

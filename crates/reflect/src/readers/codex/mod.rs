@@ -136,10 +136,11 @@ fn read(transcript: &Transcript) -> Session {
     for file in [&transcript.file].into_iter().chain(&transcript.companions) {
         read_thread(&mut draft, file, &mut totals);
     }
-    if !draft.session.usage.values().any(|usage| usage.messages > 0) {
-        draft.note("this rollout records no tokens");
+    let mut session = draft.finish();
+    if session.usage.is_empty() {
+        session.notes.push("this rollout records no tokens".to_owned());
     }
-    draft.finish()
+    session
 }
 
 fn read_thread(draft: &mut Draft, file: &Path, totals: &mut HashSet<Usage>) {
