@@ -124,12 +124,10 @@ pub(super) fn read(node: &Node, root: &Path) -> Result<Runner, ConfigError> {
         warnings: Vec::new(),
     };
     let is_plain =
-        |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
-    if let Some(names) = node.get("atrace_categories")
-        && !runner.atrace_categories.iter().all(is_plain)
-    {
-        let expected = "one name or a list of names, each of letters, digits and `_.:-`";
-        return Err(names.must_be("runner.atrace_categories", expected));
+        |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
+    let names = node.get("atrace_categories").map_or(&[][..], Node::items);
+    if let Some(odd) = names.iter().find(|name| !name.text().is_none_or(is_plain)) {
+        return Err(odd.must_be("runner.atrace_categories", "names of letters, digits and `_.:-`"));
     }
     runner.warnings = warnings(node, &runner);
     Ok(runner)

@@ -56,6 +56,7 @@ fn errors_name_the_line_and_the_cause() {
         ("scenario:\n  end: *ready\n", "in quotes"),
         ("```yml\na: 1\n```\n", "Markdown fence"),
         ("a:\n  b:\u{a0}1\n  c: 2\n", "no-break space"),
+        ("a:\n  b:\u{a0}1\n", "line 2: a no-break space"),
         ("- a\n", "must be a mapping"),
         ("a: 1\n---\nb: 2\n", "second YAML document"),
         ("scenario: {}\nscenarios: {a: }\n", "line 2: both"),
@@ -111,6 +112,7 @@ fn the_runner_is_checked_on_demand() {
         ("{cooldown: {max_c: 30, _source: x}}", "no key `_source`"),
         ("{brightness: 256}", "0 to 255"),
         ("{atrace_categories: 'am; reboot'}", "letters, digits"),
+        ("{atrace_categories: [am, 'w m']}", "not \"w m\""),
     ] {
         let config = load(format!("runner: {runner}"));
         assert_says(config.runner(&config.scenarios[0]).unwrap_err(), words);

@@ -135,6 +135,12 @@ impl<'a> Reader<'a> {
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.grow(text.len(), &line)?;
+                let is_key = |word: &str| word.chars().all(|c| c.is_alphanumeric() || c == '_');
+                if style == ScalarStyle::Plain
+                    && text.split_once(":\u{a0}").is_some_and(|(word, _)| is_key(word))
+                {
+                    return Err(line.error("a no-break space follows a key; type a plain space"));
+                }
                 let is_text = style != ScalarStyle::Plain || tag.is_some_and(|t| t.suffix == "str");
                 let scalar =
                     if is_text { Scalar::Text(text.to_string()) } else { Scalar::plain(&text) };
