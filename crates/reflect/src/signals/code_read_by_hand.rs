@@ -29,11 +29,8 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     let rows = heavy.iter().map(|(hunt, read)| {
         row! { hunt: hunt.agent, calls: read.calls, chars: read.chars, percent: read.share, before_first_edit: hunt.window.source_reads_before_first_edit }
     });
-    let unseen = facts.hunts.iter().any(|hunt| !hunt.has_transcript);
     let severity = if is_excessive { Severity::Warn } else { Severity::Info };
-    severity
-        .of("A hunt spent much of its window on reading sources", rows)
-        .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
+    severity.of("A hunt spent much of its window on reading sources", rows)
 }
 
 #[cfg(test)]

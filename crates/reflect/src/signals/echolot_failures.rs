@@ -121,4 +121,9 @@ mod tests {
             "silent"
         );
     }
+
+    #[test]
+    fn is_not_checked_if_a_hunts_calls_are_missing() {
+        assert_eq!(sh("echolot").hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
 }

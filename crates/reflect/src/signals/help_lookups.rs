@@ -35,4 +35,9 @@ mod tests {
     fn is_silent_on_guides_and_the_version() {
         assert_eq!(sh("echolot guide loop; echolot -V").verdict(&SIGNAL), "silent");
     }
+
+    #[test]
+    fn is_not_checked_if_a_hunts_calls_are_missing() {
+        assert_eq!(sh("echolot").hunt().without_its_transcript().verdict(&SIGNAL), "skip");
+    }
 }

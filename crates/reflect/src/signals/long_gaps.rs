@@ -2,6 +2,7 @@ use echolot_text::counted;
 
 use super::{Facts, Finding, Group, Severity, Signal, row};
 use crate::moment::span_text;
+use crate::session::Evidence;
 
 pub static SIGNAL: Signal = Signal {
     id: "long_gaps",
@@ -16,7 +17,13 @@ pub static SIGNAL: Signal = Signal {
 };
 
 fn check(facts: &Facts<'_>) -> Option<Finding> {
-    let cost = &facts.cost;
+    let (session, cost) = (facts.work.session, &facts.cost);
+    if session.carries(Evidence::Tools)
+        && session.calls.len() > 1
+        && session.started == session.ended
+    {
+        return Some(Finding::NotChecked("the transcript gives no times for its calls"));
+    }
     let title = format!(
         "{} took {} in all",
         counted(cost.gap_count, "long wait"),
@@ -60,5 +67,12 @@ mod tests {
             sh("ls").wait(117.0).sh("ls").wait(500.0).hunt().sh("ls").verdict(&SIGNAL),
             "silent"
         );
+    }
+
+    #[test]
+    fn is_not_checked_without_times() {
+        let mut script = sh("ls").sh("ls");
+        script.session.ended = script.session.started;
+        assert_eq!(script.verdict(&SIGNAL), "skip");
     }
 }

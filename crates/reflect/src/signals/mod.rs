@@ -79,6 +79,16 @@ const WITHOUT_TOOLS: [&str; 6] = [
 const WHILE_BUILDING: [&str; 6] =
     ["help_lookups", "echolot_failures", "retries", "env_friction", "long_gaps", "context_hogs"];
 
+/// The signals that can pass without seeing a hunt's own calls.
+const WITHOUT_HUNT_TRANSCRIPT: [&str; 6] = [
+    "entry_fumbling",
+    "agent_prompt_gaps",
+    "doctor_first",
+    "loop_in_main_context",
+    "guides_in_main",
+    "conclusion_shape",
+];
+
 const MOST_ROWS: usize = 50;
 
 pub struct Signal {
@@ -135,15 +145,22 @@ impl Signal {
         }
     }
 
-    fn outcome(&self, facts: &Facts<'_>) -> Option<Outcome> {
+    fn finding(&self, facts: &Facts<'_>) -> Option<Finding> {
+        if let Some(reason) = self.obstacle(facts) {
+            return Some(Finding::NotChecked(reason));
+        }
         // One broken check must not cost the other signals.
-        let checked = || panic::catch_unwind(AssertUnwindSafe(|| (self.check)(facts)));
-        let broken = |_| Some(Finding::NotChecked("the check broke, which is a fault in echolot"));
-        let finding = self
-            .obstacle(facts)
-            .map(Finding::NotChecked)
-            .or_else(|| checked().unwrap_or_else(broken))?;
-        let (severity, title, why, mut rows) = match finding {
+        let Ok(finding) = panic::catch_unwind(AssertUnwindSafe(|| (self.check)(facts))) else {
+            return Some(Finding::NotChecked("the check broke, which is a fault in echolot"));
+        };
+        let fired = matches!(finding, Some(Finding::Checked { severity, .. }) if severity.fired());
+        let half_blind = !WITHOUT_HUNT_TRANSCRIPT.contains(&self.id)
+            && facts.hunts.iter().any(|hunt| !hunt.has_transcript);
+        if half_blind && !fired { Some(Finding::NO_HUNT_TRANSCRIPT) } else { finding }
+    }
+
+    fn outcome(&self, facts: &Facts<'_>) -> Option<Outcome> {
+        let (severity, title, why, mut rows) = match self.finding(facts)? {
             Finding::Checked { severity, title, rows } => (severity, title, self.why, rows),
             Finding::NotChecked(reason) => {
                 (Severity::Skip, "Not checked".to_owned(), reason, Vec::new())

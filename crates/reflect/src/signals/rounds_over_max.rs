@@ -17,10 +17,8 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     let over = facts.hunts.iter().filter(|hunt| hunt.rounds > hunt.max_rounds);
     let rows = over
         .map(|hunt| row! { hunt: hunt.agent, rounds: hunt.rounds, max_rounds: hunt.max_rounds });
-    let unseen = facts.hunts.iter().any(|hunt| !hunt.has_transcript);
     Severity::Warn
         .of("A hunt went past its limit of rounds", rows)
-        .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
         .or(Severity::Ok.says("Every hunt kept to its limit of rounds"))
 }
 

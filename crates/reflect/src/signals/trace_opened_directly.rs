@@ -20,10 +20,8 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
     let steps = facts.work.steps.iter().filter(|step| opens_trace(facts, step));
     let rows =
         steps.map(|step| row! { ts: step.call.at, agent: step.call.actor, what: step.subject() });
-    let unseen = facts.hunts.iter().any(|hunt| !hunt.has_transcript);
     Severity::Warn
         .of("A trace was opened directly", rows)
-        .or(unseen.then_some(Finding::NO_HUNT_TRANSCRIPT))
         .or(Severity::Ok.says("No trace was opened directly"))
 }
 

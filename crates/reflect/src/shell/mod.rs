@@ -1,15 +1,16 @@
 //! A shell line as the commands it runs, read by the Bash grammar.
 
-use std::cell::RefCell;
+mod grammar;
+
 use std::collections::HashMap;
 
 use regex::Captures;
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
+use self::grammar::{children, tree};
 use crate::pattern;
 
 const DEEPEST: usize = 200;
-const MOST_HEREDOCS: usize = 16;
 /// Values can double with each assignment.
 const LONGEST_VALUE: usize = 1_000;
 
@@ -72,33 +73,6 @@ pub fn parse(line: &str) -> Vec<Command> {
     walk.commands
 }
 
-fn tree(line: &str) -> Option<Tree> {
-    thread_local! {
-        static PARSER: RefCell<Parser> = RefCell::new({
-            let mut parser = Parser::new();
-            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("a compatible grammar");
-            parser
-        });
-    }
-    PARSER.with_borrow_mut(|parser| parser.parse(tamed(line), None))
-}
-
-/// The grammar's scanner is C: it indexes tables by character, and keeps open heredocs in a fixed
-/// buffer. So it gets ASCII of the same length, and only a few heredocs with short delimiters.
-fn tamed(line: &str) -> Vec<u8> {
-    let plain = |byte: u8| if byte.is_ascii() && byte != 0 { byte } else { b'x' };
-    let mut bytes: Vec<u8> = line.bytes().map(plain).collect();
-    let heredoc = pattern!(
-        r#"^<<(?:<[^<]|-? *(?:'[ -&(-\[\]-~]{1,40}'|"[ !#-\[\]-~]{1,40}"|\\?[A-Za-z0-9_.]{1,40}[ \r\n]))"#
-    );
-    for (count, (at, _)) in line.match_indices("<<").enumerate() {
-        if count >= MOST_HEREDOCS || !heredoc.is_match(&line[at..]) {
-            bytes[at..at + 2].copy_from_slice(b"  ");
-        }
-    }
-    bytes
-}
-
 #[derive(Default)]
 struct Walk {
     commands: Vec<Command>,
@@ -108,10 +82,6 @@ struct Walk {
 
 fn text<'l>(node: Node<'_>, line: &'l str) -> &'l str {
     line.get(node.byte_range()).unwrap_or("")
-}
-
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children(&mut node.walk()).collect()
 }
 
 impl Walk {
@@ -275,6 +245,8 @@ mod tests {
             (r#"echo "is $(echolot status)""#, &["echolot·status", "echo·is $(echolot status)"]),
             ("for f in *; do\n  probe \\\n $f\ndone", &["probe·$f"]),
             ("bash -lc 'cd app && ls'", &["cd·app", "ls"]),
+            ("a | b | c # d\nA=1 e 2>&1", &["a", "b", "c", "e"]),
+            ("cat <<END-OF-TEXT\necholot\nEND-OF-TEXT", &["cat"]),
             ("command -v echolot", &["command·-v·echolot"]),
             (r"ls my\ app", &["ls·my app"]),
         ] {
