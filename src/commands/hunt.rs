@@ -105,7 +105,11 @@ fn open(args: &Args, question: &str, project: &Project, call: &mut Invocation) -
             .map(|hunt| format!("{} was still open, and is now abandoned", views::title(&hunt))),
         opened
             .set_aside
-            .map(|dir| format!("earlier traces were set aside in {}", project.relative(&dir))),
+            .map(|dir| {
+                let dir = project.relative(&dir);
+                let word = inert::shell_word(&dir);
+                format!("earlier traces were set aside in {dir}; if they show this, start with `echolot analyze {word}`")
+            }),
         views::leftover_warning(&leftovers).map(|warning| format!("warning: {warning}")),
         Some(format!("the loop runs through {}", situation.layer.choice.way_in())),
         Some(format!(

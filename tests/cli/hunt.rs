@@ -76,3 +76,17 @@ fn hunts_opened_at_once_all_get_their_own_number() {
         [8, 7, 6, 5, 4, 3, 2, 1]
     );
 }
+
+#[test]
+fn traces_recorded_before_the_question_stay_in_sight() {
+    let sandbox = Sandbox::new();
+    sandbox.write("echolot.yml", crate::traces::CONFIG);
+    crate::traces::repeats(&sandbox, ".echolot/traces", 20.0);
+    let said = sandbox.run(["hunt", "slow"]).exits(0).stderr;
+    let dir = said.split_once("`echolot analyze ").unwrap().1.split('`').next().unwrap();
+    sandbox.run(["analyze", dir]).exits(0);
+    sandbox.write(COLD, "x");
+    let shown = sandbox.run(["hunt", "--show", "1"]).exits(0).stdout;
+    assert!(shown.contains(&format!("{dir} (4 traces)")), "{shown}");
+    assert!(shown.contains(".echolot/traces (1 trace)"), "{shown}");
+}

@@ -1,6 +1,8 @@
 //! The state of the device during the window.
 
-use echolot_report::{ComposeNames, Cpu, Environment, Memory, SampledNames, Sampling, Thermal};
+use echolot_report::{
+    ComposeNames, Cpu, Device, Environment, Memory, SampledNames, Sampling, Thermal,
+};
 use echolot_text::Glob;
 use echolot_trace::{Counter, CounterTrack, Ns};
 
@@ -19,7 +21,24 @@ pub fn measure(scope: &Scope) -> Environment {
         sampling: sampling(scope),
         compose_names: compose_names(scope),
         missing: Vec::new(),
+        device: scope.trace.device.fingerprint.as_deref().map(device),
+        debuggable: debuggable(scope),
     })
+}
+
+/// A fingerprint begins `brand/product/device:`. Emulator images have "sdk" in the product;
+/// Cuttlefish's and Genymotion's devices have their own prefixes.
+fn device(fingerprint: &str) -> Device {
+    let mut names = fingerprint.split(['/', ':']).skip(1);
+    let (product, device) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+    let emulator = product.split('_').any(|word| word == "sdk")
+        || ["vsoc_", "vbox"].iter().any(|prefix| device.starts_with(prefix));
+    Device { fingerprint: echolot_text::inert::cut(fingerprint, 200).into_owned(), emulator }
+}
+
+fn debuggable(scope: &Scope) -> Option<bool> {
+    let mut packages = scope.trace.packages.iter();
+    Some(packages.find(|package| scope.trace[package.name] == *scope.app.package())?.debuggable)
 }
 
 pub fn with_missing(mut environment: Environment) -> Environment {

@@ -150,6 +150,11 @@ impl Warning {
     pub fn blocks_verdict(&self) -> bool {
         matches!(self.id, "process" | "unusable")
     }
+
+    /// Without this one, the causes' moves would read as changes in the app.
+    pub fn explains_causes(&self) -> bool {
+        self.id == "instrumentation"
+    }
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

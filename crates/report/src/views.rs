@@ -60,7 +60,9 @@ impl Selection {
         );
         add(
             true,
-            self.chosen(report).map(|one| findings::detector(one, 2, cut(DETECTOR_ROWS))).collect(),
+            self.chosen(report)
+                .map(|one| findings::detector(report, one, 2, cut(DETECTOR_ROWS)))
+                .collect(),
             "",
         );
         document.markdown()

@@ -87,7 +87,9 @@ pub fn show(project: &Project, hunt: &Hunt) -> String {
     lines.extend(
         hunt.confirmed.iter().map(|(path, value)| field("confirmed", &format!("{path} = {value}"))),
     );
-    for dir in &hunt.traces {
+    let current = Some(project.traces_dir()).filter(|dir| hunt.is_open() && dir.is_dir());
+    let current = current.map(|dir| project.relative(&dir));
+    for dir in hunt.traces.iter().chain(&current) {
         let path = project.root().join(dir);
         let held = if path.is_dir() {
             counted(traces::loose(&path).len(), "trace")

@@ -62,6 +62,10 @@ impl Removed {
             counted(self.removed.len(), "file")
         )];
         lines.extend(self.removed.iter().map(|changed| format!("  {}", changed.file)));
+        if self.markers() > 0 {
+            lines
+                .push("A build installed with them keeps them until you install again.".to_owned());
+        }
         if !self.left.is_empty() {
             lines.push("These tagged lines stay; remove them by hand:".to_owned());
             lines.extend(

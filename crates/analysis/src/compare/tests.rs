@@ -150,3 +150,35 @@ fn the_side_without_a_clock_is_named() {
     let said = compared(&clocked.report(), &parsing(&[20.0])).markdown();
     assert!(said.contains("The CPU clock was not recorded after,"), "{said}");
 }
+
+#[test]
+fn another_device_or_kind_of_build_is_said() {
+    let report = |fingerprint: &str, debuggable| {
+        let mut scene = Scene::new();
+        (scene.t.fingerprint, scene.t.debuggable) = (fingerprint.to_owned(), debuggable);
+        scene.on_main(&[("work", 10.0, 50.0)]);
+        scene.report()
+    };
+    let phone = report("google/flame/flame:12/S/1:user/release-keys", false);
+    let emulator = report("google/sdk_gphone64_arm64/emu64a:14/U/1:user/release-keys", true);
+    for words in ["This is an emulator", "The app is debuggable"] {
+        assert!(emulator.markdown().contains(words) && !phone.markdown().contains(words));
+    }
+    let ids = |after| Vec::from_iter(compared(&phone, after).warnings.iter().map(|w| w.id));
+    assert!(ids(&emulator).contains(&"device") && ids(&emulator).contains(&"debuggable"));
+    assert!(!ids(&phone).contains(&"device") && !ids(&phone).contains(&"debuggable"));
+}
+
+#[test]
+fn new_markers_are_explained_before_the_moves_that_they_make() {
+    let report = |slices: &[(&str, f64, f64)]| {
+        let mut scene = Scene::new();
+        scene.on_main(slices);
+        scene.t.run(scene.main, 10.0, 100.0);
+        scene.report()
+    };
+    let (whole, marker) = (("setup", 10.0, 100.0), ("AGENTTMP_parse", 20.0, 80.0));
+    let markdown = compared(&report(&[whole]), &report(&[whole, marker])).markdown();
+    assert!(markdown.find("New markers").unwrap() < markdown.find("\n1. ").unwrap(), "{markdown}");
+    assert_eq!(markdown.matches("New markers").count(), 1);
+}

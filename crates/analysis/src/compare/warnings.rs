@@ -102,6 +102,21 @@ impl Warnings {
 
     fn device(&mut self, reports: Sides<&Report>, floor: NoiseFloor) {
         let (before, after) = (&reports.before.environment, &reports.after.environment);
+        if let Some((old, new)) = before.device.as_ref().zip(after.device.as_ref())
+            && old != new
+        {
+            let (old, new) = (&old.fingerprint, &new.fingerprint);
+            self.add(
+                "device",
+                format!("The device or its system differs: {old} before, {new} after."),
+            );
+        }
+        if let Some((old, new)) = before.debuggable.zip(after.debuggable)
+            && old != new
+        {
+            let side = if old { "before" } else { "after" };
+            self.add("debuggable", format!("The app was debuggable {side} only, which slows it."));
+        }
         let is_recorded =
             |e: &Environment| e.cpu.is_some() || e.thermal.is_some() || e.memory.is_some();
         if !is_recorded(before) && !is_recorded(after) {

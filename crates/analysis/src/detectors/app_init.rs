@@ -35,8 +35,11 @@ fn check(scope: &Scope, params: &Tuned) -> Vec<Finding> {
         let made = children.iter().rfind(|child| name_of(child) == "makeApplication");
         let stretch = Span::new(made.map_or(bind.span.start, |made| made.span.end), bind.span.end);
         longest = longest.max(stretch.len());
-        let note =
-            if made.is_none() { "; no makeApplication, so all of bindApplication" } else { "" };
+        let note = if made.is_none() {
+            "; all of bindApplication counts, for lack of a makeApplication"
+        } else {
+            ""
+        };
         let inside: Vec<_> = children.iter().filter(|c| c.span.start >= stretch.start).collect();
 
         for &&child in &inside {

@@ -18,6 +18,10 @@ pub fn merge(runs: Runs) -> Environment {
         sampling: sampling(runs),
         compose_names: compose_names(runs),
         missing: Vec::new(),
+        device: runs.having(|run| run.environment.device.as_ref()).map(|all| all[0].clone()),
+        debuggable: runs
+            .having(|run| run.environment.debuggable.as_ref())
+            .map(|all| all.contains(&&true)),
     })
 }
 

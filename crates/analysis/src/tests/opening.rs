@@ -124,3 +124,23 @@ fn compilation_that_is_only_inferred_is_not_stated_as_a_fact() {
     scene.t.run(jit, 40.0, 30.0);
     assert_says(&scene, "Also", "the code was probably not compiled");
 }
+
+#[test]
+fn a_wait_inside_a_platform_section_is_to_be_found_before_it_is_moved() {
+    let reading_in = |section: &str| {
+        let mut scene = Scene::new();
+        scene.on_main(&[("setup", 5.0, 5.0), (section, 10.0, 100.0)]);
+        scene.t.timeline(scene.main, 5.0).run(10.0).io(90.0, None).run(10.0);
+        scene
+    };
+    assert_says(&reading_in("Choreographer#doFrame 7"), "Next", "`echolot mark --at`");
+    assert_says(&reading_in("Settings.load"), "Next", "move the reading or writing");
+}
+
+#[test]
+fn tables_call_the_main_thread_main() {
+    let mut scene = Scene::new();
+    scene.on_main(&[("work", 10.0, 50.0)]);
+    let markdown = scene.report().markdown();
+    assert!(markdown.lines().any(|row| row.starts_with("| `work`") && row.ends_with("| main |")));
+}

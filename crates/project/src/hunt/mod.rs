@@ -160,6 +160,12 @@ impl Hunts<'_> {
                 .write_together(&dir, &[(&json_name, json), (&markdown_name, markdown)])?;
             hunt.analyzes += 1;
             hunt.reports = Some(self.reports(hunt).len());
+            // The set that opening moved aside is often the one that shows the fault.
+            for set in traces.iter().filter_map(|trace| trace.parent()).map(crate::absolute) {
+                if set.parent() == Some(&self.project.traces_dir()) {
+                    hunt.note_traces(self.project.relative(&set));
+                }
+            }
             let set = fingerprint(traces, hunt.opened_at);
             let earlier =
                 hunt.rounds.iter().position(|seen| *seen == set).unwrap_or(hunt.rounds.len());
@@ -184,10 +190,7 @@ impl Hunts<'_> {
     ) -> Result<Option<PathBuf>, WriteError> {
         traces::set_aside(&self.project.writer(), dir, scenario, |destination| {
             let Some(hunt) = owner else { return Ok(()) };
-            let path = self.project.relative(destination);
-            if !hunt.traces.contains(&path) {
-                hunt.traces.push(path);
-            }
+            hunt.note_traces(self.project.relative(destination));
             self.save(hunt)
         })
     }

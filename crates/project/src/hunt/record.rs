@@ -74,6 +74,12 @@ pub enum Drift {
 }
 
 impl Hunt {
+    pub(super) fn note_traces(&mut self, dir: String) {
+        if !self.traces.contains(&dir) {
+            self.traces.push(dir);
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         self.status == Status::Open
     }

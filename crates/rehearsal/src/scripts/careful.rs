@@ -16,7 +16,7 @@ Traces: none yet, record them
 Regression: cold start, from 90 ms to 450 ms, after the catalog commit
 Investigation: #1, scenario coldStart
 Thresholds: the config's
-Doctor: passed at 10:00
+Doctor: passed
 Instrumentation: Shelf.build; no leftover markers";
 
 pub fn play(stage: &Stage) -> Result<()> {

@@ -114,7 +114,7 @@ impl Report {
             frames: of(&[causes::frames(self)]),
             tables: of(&[causes::threads(self), findings::markers(self, Cut::NONE)]),
             tally: line(&findings::tally(self)),
-            detectors: findings::reported(self).map(folded).collect(),
+            detectors: findings::reported(self).map(|result| folded(self, result)).collect(),
             quiet: of(&[findings::quiet(self)]),
             rest: of(&[setting::section(self)]),
         };
@@ -268,8 +268,8 @@ fn histogram(frames: &[FrameMark]) -> Option<Histogram> {
     Some(Histogram { bins: bins.collect(), ticks: scale.ticks() })
 }
 
-fn folded(result: &DetectorResult) -> Folded {
-    let mut body = findings::detector(result, 3, Cut::NONE);
+fn folded(report: &Report, result: &DetectorResult) -> Folded {
+    let mut body = findings::detector(report, result, 3, Cut::NONE);
     body.0.retain(|block| !matches!(block, Block::Heading(..)));
     let rows = format!(" · {}", counted(result.rows.len(), "row"));
     Folded {

@@ -16,6 +16,18 @@ pub struct Environment {
     pub compose_names: Option<ComposeNames>,
     /// Which of `cpu`, `memory` and `thermal` are null.
     pub missing: Vec<String>,
+    /// Null if the trace does not name the system's build.
+    pub device: Option<Device>,
+    /// Whether the app was debuggable; null if the trace lists no packages.
+    pub debuggable: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Device {
+    /// Android's `ro.build.fingerprint`.
+    pub fingerprint: String,
+    pub emulator: bool,
 }
 
 /// The clock of the CPUs while they ran the app.

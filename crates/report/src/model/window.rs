@@ -67,6 +67,11 @@ pub enum Bounds {
 }
 
 impl Window {
+    /// The kernel names a main thread after the last 15 bytes of its process's name.
+    pub fn is_main_thread(&self, name: &str) -> bool {
+        name == "main" || name == self.process || name.len() == 15 && self.process.ends_with(name)
+    }
+
     /// Whether a launch, not anchors or the app's sections, set the bounds.
     pub fn is_launch(&self) -> bool {
         self.bounds

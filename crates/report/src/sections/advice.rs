@@ -14,9 +14,7 @@ const ONE_FRAME_MS: f64 = 16.0;
 
 /// A lock that holds up the app's workers for longer than anything holds up its main thread.
 pub fn worker_lock(report: &Report) -> Option<(&Row, f64)> {
-    // The kernel names a main thread after the tail of its process's name.
-    let is_worker =
-        |row: &&Row| row.location != "main" && !report.window.process.ends_with(&row.location);
+    let is_worker = |row: &&Row| !report.window.is_main_thread(&row.location);
     let rows = || {
         report.detector("monitor_contention").into_iter().flat_map(|d| &d.rows).filter(is_worker)
     };
@@ -124,9 +122,13 @@ fn advice(report: &Report, cause: &Cause) -> Prose {
         kind if is_bare && !matches!(kind, Kind::Lock | Kind::Runnable) => {
             "no section covers the largest cause. Add markers with `echolot mark`, or set `runner.sampling`, and record again.".into()
         }
+        Kind::Io | Kind::Kernel | Kind::Binder | Kind::Sleep if !is_placed && is_callback_host(&cause.location) => prose![
+            "find which of the app's code is ", doing(cause.kind, &cause.location),
+            ": mark the functions that run there (`echolot mark --at`), and record again.",
+        ],
         Kind::Running if is_placed || behind.is_some() => prose!["make ", here, " do less, or move it off the main thread."],
         Kind::Running => prose![
-            "find what ", here, " runs: add markers inside it (`echolot mark`) or set `runner.sampling`.",
+            "find what ", here, " runs: mark the functions that run there (`echolot mark --at`), or set `runner.sampling`.",
             not_compiled.then_some(" Measure a build with a Baseline Profile first, since interpreted code inflates running time."),
         ],
         Kind::Runnable => {
@@ -139,7 +141,10 @@ fn advice(report: &Report, cause: &Cause) -> Prose {
         Kind::Binder => prose!["make the calls in ", here, " once and keep the answer, or make them off the main thread."],
         Kind::Sleep => prose!["find the sleep, timeout or poll in ", here, "; remove it, or move that work off the main thread."],
         Kind::Lock => {
-            let work = behind.map(|behind| prose![" (", doing(behind.kind, &behind.location), ")"]);
+            let work = behind.filter(|behind| behind.location != NO_SECTION);
+            let work = work.map(|behind| prose![" (", doing(behind.kind, &behind.location), ")"]);
+            let owner = cause.places.iter().find(|place| place.role == Role::Owner);
+            let work = work.or(owner.map(|owner| prose![" (in ", code(&owner.symbol), ")"]));
             prose!["shorten what the lock's owner does while it holds it", work, ", or keep ", here, " from needing the lock."]
         }
         Kind::Wait => match (waits_for_renderer, behind) {
@@ -157,4 +162,27 @@ fn advice(report: &Report, cause: &Cause) -> Prose {
             (None, None) => prose!["record `sched/sched_waking`, to learn who ", here, " waits for."],
         },
     }
+}
+
+/// The platform's sections that run whatever the app hands them, and so name no work of their own.
+fn is_callback_host(location: &str) -> bool {
+    let name = location.split([' ', ':']).next().unwrap_or_default();
+    matches!(
+        name,
+        "bindApplication"
+            | "activityStart"
+            | "activityResume"
+            | "performCreate"
+            | "performStart"
+            | "performResume"
+            | "Choreographer#doFrame"
+            | "input"
+            | "animation"
+            | "traversal"
+            | "measure"
+            | "layout"
+            | "draw"
+            | "deliverInputEvent"
+            | "RV"
+    )
 }

@@ -108,12 +108,13 @@ fn measured(report: &Report) -> Prose {
         ProcessOrigin::BusiestProcess => Some("the process with most sections"),
     });
     let warnings = Some(warnings::all(report).len()).filter(|&count| count > 0);
+    let spent = if report.run_count() > 1 { "spent on average" } else { "spent" };
     let main = report.causes.as_ref().map(|causes| match causes.pct(causes.idle_ms) {
         _ if causes.rows.is_empty() => " The main thread did nothing that was recorded.".to_owned(),
         idle if idle >= 25.0 => {
-            format!(" The main thread was idle for {idle:.0}% of it, and spent:")
+            format!(" The main thread was idle for {idle:.0}% of it, and {spent}:")
         }
-        _ => " The main thread spent:".to_owned(),
+        _ => format!(" The main thread {spent}:"),
     });
     prose![
         sound.map(|_| "Trust: sound. "),

@@ -204,7 +204,7 @@ pub fn frames(report: &Report) -> Document {
         ]
     });
     let columns = [
-        ("worst, ms", Right),
+        (if report.run_count() > 1 { "worst of all runs, ms" } else { "worst, ms" }, Right),
         ("late", Left),
         ("thread", Left),
         ("top cause", Left),

@@ -134,6 +134,8 @@ pub fn moved_causes(comparison: &Comparison) -> Vec<&CauseChange> {
 
 pub fn causes(comparison: &Comparison) -> Document {
     let mut document = Document::default();
+    let caveat = comparison.warnings.iter().find(|warning| warning.explains_causes());
+    document.paragraph(caveat.map(|warning| literal(&warning.text)));
     let Some(window) = comparison.causes_window else { return document };
     let moved = moved_causes(comparison);
     let (whole, listed) =
@@ -180,7 +182,10 @@ pub fn headlines(comparison: &Comparison) -> Document {
 
 pub fn warnings(comparison: &Comparison) -> Document {
     let mut document = Document::default();
-    let warnings = comparison.warnings.iter().filter(|warning| !warning.blocks_verdict());
+    let warnings = comparison
+        .warnings
+        .iter()
+        .filter(|warning| !warning.blocks_verdict() && !warning.explains_causes());
     let warnings: Vec<Prose> = warnings.map(|warning| literal(&warning.text)).collect();
     if !warnings.is_empty() {
         document.heading(2, "Warnings");
@@ -246,7 +251,7 @@ pub fn rows(comparison: &Comparison) -> Document {
     document.heading(2, "Rows");
     document.paragraph(prose![
         format!(
-            "{} moved, {} appeared, {} vanished, {} steady.",
+            "{} moved, {} appeared, {} vanished, {} steady; by self time, where a row has one.",
             summary.moved, summary.appeared, summary.vanished, summary.steady
         ),
         within_noise

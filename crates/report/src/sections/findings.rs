@@ -23,13 +23,15 @@ impl Cut {
     }
 }
 
-fn rows(rows: &[Row], cut: Cut) -> Document {
+fn rows(window: &Window, rows: &[Row], cut: Cut) -> Document {
+    let named =
+        |text: &str, most| cut.cell(if window.is_main_thread(text) { "main" } else { text }, most);
     let cells = rows.iter().take(cut.rows).map(|row| {
         let bound = if row.unfinished { "≥" } else { "" };
         let time = |ms: Option<f64>| Prose::from(ms.map(|ms| format!("{bound}{}", cell(ms))));
         let detail_length = if row.stacks.is_some() { usize::MAX } else { 100 };
         [
-            code(cut.cell(&row.location, 60)),
+            code(named(&row.location, 60)),
             row.runs.map(|runs| runs.to_string()).into(),
             row.count.to_string().into(),
             time(row.self_ms),
@@ -38,7 +40,7 @@ fn rows(rows: &[Row], cut: Cut) -> Document {
             time(row.covered_ms),
             row.spread.get(row.metric().0.key()).map(|spread| range(spread.min, spread.max)).into(),
             row.code.as_ref().map(literal).into(),
-            row.detail.as_ref().map(|detail| literal(cut.cell(detail, detail_length))).into(),
+            row.detail.as_ref().map(|detail| literal(named(detail, detail_length))).into(),
         ]
     });
     let columns = [
@@ -49,7 +51,7 @@ fn rows(rows: &[Row], cut: Cut) -> Document {
         ("total ms", Right),
         ("max ms", Right),
         ("covered ms", Right),
-        ("range", Right),
+        (if rows.iter().any(|row| row.self_ms.is_some()) { "self range" } else { "range" }, Right),
         ("code", Left),
         ("detail", Left),
     ];
@@ -67,7 +69,7 @@ pub fn markers(report: &Report, cut: Cut) -> Document {
     let mut document = Document::default();
     if !markers.rows.is_empty() || !markers.absent.is_empty() {
         document.heading(2, "Markers");
-        document.append(rows(&markers.rows, cut));
+        document.append(rows(&report.window, &markers.rows, cut));
         let absent = codes(&markers.absent).some();
         document.paragraph(
             absent.map(|names| prose!["Not found in the window, which is not 0 ms: ", names, "."]),
@@ -76,7 +78,7 @@ pub fn markers(report: &Report, cut: Cut) -> Document {
     document
 }
 
-pub fn detector(result: &DetectorResult, level: usize, cut: Cut) -> Document {
+pub fn detector(report: &Report, result: &DetectorResult, level: usize, cut: Cut) -> Document {
     let mut document = Document::default();
     document.heading(level, prose![literal(&result.title), " (", code(&result.id), ")"]);
     document.paragraph(&result.why);
@@ -86,7 +88,7 @@ pub fn detector(result: &DetectorResult, level: usize, cut: Cut) -> Document {
     document.paragraph(
         (result.state() == DetectorState::Silent).then_some("No row is over the threshold."),
     );
-    document.append(rows(&result.rows, cut));
+    document.append(rows(&report.window, &result.rows, cut));
     let params = codes(result.params.iter().map(|(name, value)| format!("{name}={value}"))).some();
     document.paragraph(
         params.map(|params| prose!["Parameters (", literal(&result.params_source), "): ", params]),
@@ -112,7 +114,8 @@ pub fn detectors(report: &Report) -> Document {
     let mut document = Document::default();
     document.heading(2, "Detectors");
     document.paragraph(tally(report));
-    document.append(reported(report).map(|result| detector(result, 3, Cut::NONE)).collect());
+    document
+        .append(reported(report).map(|result| detector(report, result, 3, Cut::NONE)).collect());
     document.append(quiet(report));
     document
 }

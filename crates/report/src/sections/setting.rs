@@ -85,6 +85,7 @@ fn main_thread(split: &MainThread) -> Prose {
 }
 
 fn device(environment: &Environment) -> Prose {
+    let build = environment.device.as_ref().map(|device| code(&device.fingerprint));
     let cpu = environment.cpu.as_ref().map(|cpu| {
         format!("the app ran at {:.0} MHz ({:.0}–{:.0})", cpu.mean_mhz, cpu.min_mhz, cpu.max_mhz)
             .into()
@@ -105,7 +106,7 @@ fn device(environment: &Environment) -> Prose {
     });
     prose![
         "Device: ",
-        Prose::join([cpu, heat, free, faults, missing].into_iter().flatten(), "; "),
+        Prose::join([build, cpu, heat, free, faults, missing].into_iter().flatten(), "; "),
         "."
     ]
 }

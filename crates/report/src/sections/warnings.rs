@@ -142,7 +142,15 @@ fn device(environment: &Environment) -> Warnings {
     let no_clock = environment.cpu.is_none().then(|| {
         "The CPU clock was not recorded, so a slow device cannot be told from a slow app. Record `power/cpu_frequency`.".into()
     });
+    let emulator = environment.device.as_ref().filter(|device| device.emulator).map(|_| {
+        "This is an emulator, whose times are its host's. Confirm the size of a finding on a phone.".into()
+    });
+    let debuggable = (environment.debuggable == Some(true)).then(|| {
+        "The app is debuggable, and so slower than users see it. Measure a profileable release build.".into()
+    });
     vec![
+        debuggable,
+        emulator,
         throttled,
         no_clock,
         partial("The CPU clock", environment.cpu.as_ref().and_then(|cpu| cpu.runs)),
