@@ -19,6 +19,9 @@ impl Excerpt {
         if looked_at.len() < text.len() {
             masked.to_mut().push('…');
         }
+        if masked.len() <= most {
+            return Self(masked.into_owned());
+        }
         Self(inert::cut(&masked, most).into_owned())
     }
 
@@ -35,6 +38,9 @@ impl Excerpt {
 pub(crate) fn first_chars(text: &str, count: usize) -> &str {
     if text.len() <= count {
         return text;
+    }
+    if let Some(ascii) = text.get(..count).filter(|start| start.is_ascii()) {
+        return ascii;
     }
     text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use echolot_project::run_log::Run;
 use serde::{Serialize, Serializer};
 
-use crate::excerpt::{Excerpt, kept};
+use crate::excerpt::{Excerpt, first_chars, kept};
 use crate::moment::Moment;
 
 pub const LONGEST_PROMPT: usize = 600;
@@ -223,6 +223,15 @@ impl Output {
         let from = text.len().saturating_sub(OUTPUT_TAIL_BYTES).max(head.len());
         let tail = text[text.ceil_char_boundary(from)..].to_owned();
         Self { chars: text.chars().count(), head, tail }
+    }
+
+    /// For another program's success, which is never shown, and whose end tells nothing.
+    pub fn head_of(text: &str) -> Self {
+        Self {
+            chars: text.chars().count(),
+            head: first_chars(text, OUTPUT_HEAD).to_owned(),
+            tail: String::new(),
+        }
     }
 
     /// All that was kept.

@@ -50,7 +50,7 @@ pub struct Invocation {
     /// How many invocations share the line's exit, output and duration. 0 for one alone.
     pub shared: usize,
     pub ran: bool,
-    pub recorded: Option<Recorded>,
+    pub recorded: Option<Box<Recorded>>,
     /// Which call, and which command of its line.
     #[serde(skip)]
     pub place: (usize, usize),
@@ -109,7 +109,7 @@ impl Invocation {
     pub(super) fn record(&mut self, run: &Run) {
         (self.exit, self.is_error) = (Some(run.exit), is_failure(run.exit));
         self.traceback |= run.error.as_deref().is_some_and(has_crash);
-        self.recorded = Some(Recorded::of(run));
+        self.recorded = Some(Recorded::of(run).into());
     }
 }
 
@@ -195,6 +195,9 @@ fn config_of(args: &[String]) -> Option<&str> {
 
 /// A traceback from `python -c` or `python -` is the agent's own script's.
 fn has_crash(output: &str) -> bool {
+    if !pattern!("Traceback|panicked|fault in echolot").is_match(output) {
+        return false;
+    }
     let mut tracebacks = output.split("Traceback (most recent call last)").skip(1);
     let is_inline = |frames: &str| pattern!(r#"^:?\s*File "<(?:stdin|string)>""#).is_match(frames);
     tracebacks.any(|frames| !is_inline(frames))

@@ -16,11 +16,11 @@ mod shell_errors;
 mod tests;
 pub mod timeline;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use echolot_project::run_log::Run;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::cost::Cost;
@@ -70,15 +70,21 @@ pub struct Work<'a> {
 impl<'a> Work<'a> {
     pub fn of(session: &'a Session, setting: &'a Setting) -> Self {
         let mut lines: Vec<&str> = session.calls.iter().filter_map(Call::command).collect();
-        lines.sort_unstable();
+        lines.par_sort_unstable();
         lines.dedup();
         let parsed: HashMap<&str, Arc<[Command]>> =
             lines.into_par_iter().map(|line| (line, shell::parse(line).into())).collect();
-        let (mut steps, mut invocations) = (Vec::new(), Vec::new());
-        for (index, call) in session.calls.iter().enumerate() {
+        let verbs = &setting.verbs;
+        let read = |(index, call): (usize, &'a Call)| {
             let commands = call.command().map(|line| parsed[line].clone()).unwrap_or_default();
+            (call, invocations::in_call(index, call, &commands, verbs), commands)
+        };
+        let calls: Vec<_> = session.calls.par_iter().enumerate().map(read).collect();
+        let mut invocations = Vec::with_capacity(calls.iter().map(|call| call.1.len()).sum());
+        let mut steps = Vec::with_capacity(calls.len());
+        for (call, found, commands) in calls {
             let first = invocations.len();
-            invocations.extend(invocations::in_call(index, call, &commands, &setting.verbs));
+            invocations.extend(found);
             steps.push(Step { call, commands, invocations: first..invocations.len() });
         }
         let runs = log_match::attach(session, &setting.log.runs, &steps, &mut invocations);

@@ -12,6 +12,10 @@ pub struct ShellError {
 
 impl ShellError {
     pub fn find(output: &str, commands: &[Command], ending: Ending) -> Option<Self> {
+        let any = pattern!(
+            r"not found|no matches found|cd:|BUILD FAILED|\(eval\):|: syntax error|: unexpected EOF"
+        );
+        any.find(output)?;
         let line_failed = ending == Ending::Failed;
         let by_name =
             |program: &str| commands.iter().position(|one| one.program == base_name(program));

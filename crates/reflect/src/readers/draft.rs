@@ -1,11 +1,12 @@
 //! A session while it is being read. It counts every row, and each call and response once.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
 use echolot_text::counted;
+use foldhash::{HashMap, HashSet};
 
 use super::json::{self, Raw};
 use super::{Transcript, lines, tools};
@@ -242,7 +243,8 @@ impl Draft {
         let call = &mut self.session.calls[index];
         call.ending = tools::ending_of(ending, exit, output);
         call.exit = exit.filter(|_| matches!(call.ending, Ending::Done | Ending::Failed));
-        call.output = Output::of(output);
+        let is_telling = call.ending != Ending::Done || call.subject().contains("echolot");
+        call.output = if is_telling { Output::of(output) } else { Output::head_of(output) };
         call.seconds = between(call.at, self.now);
     }
 

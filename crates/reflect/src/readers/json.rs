@@ -109,8 +109,10 @@ impl<'a> Raw<'a> {
     }
 }
 
+pub type Object<'a> = IndexMap<String, Raw<'a>, foldhash::fast::RandomState>;
+
 #[derive(Default)]
-pub struct Fields<'a>(pub IndexMap<String, Raw<'a>>);
+pub struct Fields<'a>(pub Object<'a>);
 
 impl<'a> Fields<'a> {
     pub fn get(&self, key: &str) -> Raw<'a> {

@@ -1,6 +1,7 @@
 //! A shell line as the commands it runs, read by the Bash grammar.
 
 mod grammar;
+mod plain;
 
 use std::collections::HashMap;
 
@@ -24,13 +25,13 @@ pub enum Joint {
     Pipe,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
     /// Without its directory, and without `env`, `timeout` and the like before it.
     pub program: String,
     /// Unquoted, with the line's own assignments expanded.
     pub args: Vec<String>,
-    /// The arguments as they were written.
+    /// The arguments as they were written. Only echolot's are kept.
     pub written: String,
     pub joint: Joint,
     /// The files that its output is redirected to.
@@ -73,6 +74,9 @@ pub fn parse(line: &str) -> Vec<Command> {
     walk.commands
 }
 
+/// A word's value, and how it was written.
+type Word<'l> = (String, &'l str);
+
 #[derive(Default)]
 struct Walk {
     commands: Vec<Command>,
@@ -86,12 +90,17 @@ fn text<'l>(node: Node<'_>, line: &'l str) -> &'l str {
 
 impl Walk {
     fn line(&mut self, line: &str, depth: usize) {
-        if !pattern!(r"^[A-Za-z./][A-Za-z0-9_./:,@+ *-]*$").is_match(line) {
-            return tree(line).iter().for_each(|tree| self.visit(tree.root_node(), line, depth));
+        let Some(commands) = plain::split(line) else { return self.parsed(line, depth) };
+        for (at, (joint, words)) in commands.into_iter().enumerate() {
+            if at > 0 {
+                self.joint = joint;
+            }
+            self.push(words, depth);
         }
-        // Most lines are bare words, and splitting them is far quicker than parsing.
-        let words = line.split_ascii_whitespace().map(|word| (word.to_owned(), word));
-        self.push(words.collect(), depth);
+    }
+
+    fn parsed(&mut self, line: &str, depth: usize) {
+        tree(line).iter().for_each(|tree| self.visit(tree.root_node(), line, depth));
     }
 
     fn visit(&mut self, node: Node<'_>, line: &str, depth: usize) {
@@ -147,7 +156,7 @@ impl Walk {
         self.push(words, depth);
     }
 
-    fn push(&mut self, words: Vec<(String, &str)>, depth: usize) {
+    fn push(&mut self, words: Vec<Word<'_>>, depth: usize) {
         let Some(((program, _), arguments)) = unwrapped(&words).split_first() else { return };
         let program = base_name(program).trim_end_matches(".exe").trim_end_matches(".bat");
         if let ("sh" | "bash" | "zsh", [(flag, _), (inner, _), ..]) = (program, arguments)
@@ -156,10 +165,11 @@ impl Walk {
             // Expansion lets a line run itself, so only a few shells may nest.
             return self.line(inner, depth + DEEPEST / 2);
         }
+        let quoted = arguments.iter().filter(|_| program == "echolot");
         self.commands.push(Command {
             program: program.to_owned(),
             args: arguments.iter().map(|(value, _)| value.clone()).collect(),
-            written: arguments.iter().map(|&(_, written)| written).collect::<Vec<_>>().join(" "),
+            written: Vec::from_iter(quoted.map(|&(_, written)| written)).join(" "),
             joint: std::mem::take(&mut self.joint),
             ..Command::default()
         });
@@ -193,6 +203,9 @@ impl Walk {
     }
 
     fn expanded(&self, text: &str) -> String {
+        if !text.contains(['$', '\\']) {
+            return text.to_owned();
+        }
         let special = pattern!(r#"\\([ "'$`\\()*;])|\$\{([A-Za-z0-9_]+)\}|\$([A-Za-z0-9_]+)"#);
         let replaced = special.replace_all(text, |found: &Captures<'_>| {
             let (whole, [inner]) = found.extract();
@@ -204,7 +217,7 @@ impl Walk {
 }
 
 /// The words from the program on, past the programs that only start another.
-fn unwrapped<'w, 'l>(mut words: &'w [(String, &'l str)]) -> &'w [(String, &'l str)] {
+fn unwrapped<'w, 'l>(mut words: &'w [Word<'l>]) -> &'w [Word<'l>] {
     loop {
         let word = |at: usize| words.get(at).map_or("", |(word, _)| word.as_str());
         let own = match (base_name(word(0)), word(1)) {

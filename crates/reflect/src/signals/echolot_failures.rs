@@ -19,7 +19,7 @@ pub static SIGNAL: Signal = Signal {
 fn check(facts: &Facts<'_>) -> Option<Finding> {
     let calls = &facts.work.invocations;
     let others_logged = calls.iter().any(|call| call.recorded.is_some());
-    let place = |call: &Invocation| match call.recorded {
+    let place = |call: &Invocation| match &call.recorded {
         _ if call.traceback => "echolot",
         Some(_) => "echolot",
         None if others_logged && call.ran => "shell (no run recorded)",

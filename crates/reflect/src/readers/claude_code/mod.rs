@@ -127,7 +127,7 @@ struct Details<'a> {
 #[derive(Default)]
 struct Reader {
     inherited: HashSet<String>,
-    seen: HashSet<String>,
+    seen: foldhash::HashSet<String>,
     /// Subagents by the call that started them, until its result or their file gives their id.
     launched: HashMap<String, Subagent>,
     /// Calls in the background, by task id.
@@ -304,8 +304,9 @@ impl Reader {
         let (id, text) = (block.tool_use_id.text(), block.content.prose());
         let Some(index) = draft.call_index(&id) else { return };
         let ending = ending(block, row, details);
-        let exit = number_in(&text, pattern!(r"^(?:Error: )?Exit code (-?[0-9]+)"));
-        let exit = exit.filter(|_| ending == Ending::Failed);
+        let exit = (ending == Ending::Failed)
+            .then(|| number_in(&text, pattern!(r"^(?:Error: )?Exit code (-?[0-9]+)")))
+            .flatten();
         let output =
             if exit.is_some() { text.split_once('\n').map_or("", |(_, rest)| rest) } else { &text };
         draft.end_call(index, ending, exit, output);

@@ -92,7 +92,7 @@ struct Payload<'a> {
     action: Raw<'a>,
     input: Raw<'a>,
     output: Raw<'a>,
-    item: Shape<indexmap::IndexMap<String, Raw<'a>>>,
+    item: Shape<json::Object<'a>>,
     started_at_ms: Raw<'a>,
     changes: Raw<'a>,
     success: Raw<'a>,
