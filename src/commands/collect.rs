@@ -147,6 +147,11 @@ fn package(args: &Args, config: Option<&Config>) -> Result<Package, Failure> {
 
 fn markers(project: &Project, config: Option<&Config>, package: &Package) -> Markers {
     let prefix = config.map_or(config::DEFAULT_TEMP_PREFIX, Config::temp_prefix);
+    // Without a config this may be any directory, and the sources under it any app's.
+    let has = |name| project.root().join(name).is_file();
+    if config.is_none() && !has("settings.gradle.kts") && !has("settings.gradle") {
+        return Markers::default();
+    }
     let checkout = Checkout::new(project.root());
     let planted: Vec<_> = (checkout.planted_markers(prefix).into_iter())
         .map(|found| Marker {

@@ -14,6 +14,13 @@ pub struct Launch {
 /// The base APK comes first. None means that the app is not installed.
 pub fn apks(adb: &Adb, package: &Package) -> Result<Vec<String>> {
     let listing = adb.run(&["pm", "path", package.as_str()])?;
+    // For an app that is not installed it fails without a word.
+    if !listing.succeeded() && listing.lines().next().is_some() {
+        return Err(Error::failed(
+            format_args!("{} cannot list its apps ({})", adb.serial, listing.complaint()),
+            "wait until it has finished starting: `adb shell getprop sys.boot_completed` then prints 1",
+        ));
+    }
     Ok(listing.lines().filter_map(|line| line.strip_prefix("package:")).map(Into::into).collect())
 }
 

@@ -13,6 +13,9 @@ use crate::process::{self, End};
 const PATIENCE: Duration = Duration::from_secs(30);
 /// What adb says of its daemon when it may not use the local port.
 const SANDBOX_SIGNS: [&str; 2] = ["Operation not permitted", "Permission denied"];
+/// The first word of each state. A serial can hold spaces, so only these show where it ends.
+const STATES: &str = "device offline unauthorized authorizing connecting no detached \
+                      bootloader recovery rescue sideload host unknown";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Device {
@@ -126,16 +129,19 @@ fn failure(output: &str) -> AdbError {
 fn parse(listing: &str) -> Vec<Device> {
     let rows = listing.lines().skip_while(|line| !line.starts_with("List of devices")).skip(1);
     let device = |row: &str| {
-        let mut words = row.split_whitespace();
-        let (serial, state) = (words.next().filter(|word| *word != "*")?, words.next()?);
-        let field = |key| words.clone().find_map(|word| word.strip_prefix(key)).map(str::to_owned);
+        let words: Vec<_> = row.split_whitespace().collect();
+        let is_state = |word: &&str| STATES.split(' ').any(|state| state == *word);
+        let (serial, rest) =
+            words.split_at(1 + words.iter().skip(1).position(is_state).unwrap_or(0));
+        let (serial, state) = (serial.join(" "), *rest.first()?);
+        let field = |key| rest.iter().find_map(|word| word.strip_prefix(key)).map(str::to_owned);
         let (model, device) = (field("model:"), field("device:"));
         let emulator = serial.starts_with("emulator-")
             || model.as_ref().is_some_and(|model| model.contains("sdk_"));
         let state = if state == "no" { "no permissions" } else { state };
-        Some(Device { serial: serial.to_owned(), state: state.to_owned(), model, device, emulator })
+        Some(Device { serial, state: state.to_owned(), model, device, emulator })
     };
-    rows.filter_map(device).collect()
+    rows.filter(|row| !row.trim().is_empty() && !row.starts_with('*')).filter_map(device).collect()
 }
 
 #[cfg(test)]
@@ -168,6 +174,17 @@ mod tests {
         assert!(choice("A no permissions (udev)", None).contains("udev rule"));
         assert!(choice("A device", Some("B")).contains("B is not attached; pick one of A"));
         assert!(choice("A recovery", None).contains("`recovery`; start Android"));
+    }
+
+    /// mDNS renames a service whose name is taken, which wireless debugging often runs into.
+    #[test]
+    fn a_serial_may_hold_spaces() {
+        let serial = "adb-1A-x (2)._adb-tls-connect._tcp";
+        let all = parse(&format!("List of devices attached\n{serial} device model:M device:d\n"));
+        assert_eq!(choose_among(&all, None).unwrap(), serial);
+        let all = parse("List of devices attached\n(no serial number)     offline\nA1 dreaming\n");
+        let rows: Vec<_> = all.iter().map(|device| (&*device.serial, &*device.state)).collect();
+        assert_eq!(rows, [("(no serial number)", "offline"), ("A1", "dreaming")]);
     }
 
     #[test]

@@ -60,7 +60,7 @@ impl Markers {
         let search = |source: &[&str]| -> Result<(Vec<String>, String)> {
             let grep = quoted(&["grep", "-a", "-z", "-o", "-E", "-e", &pattern]);
             let output = adb.script(&format!("{} | {grep}", quoted(source)), "")?;
-            let found = output.stdout.split(['\0', '\n']).filter(|name| !name.is_empty());
+            let found = output.stdout.split(['\0', '\r', '\n']).filter(|name| !name.is_empty());
             Ok((found.map(Into::into).collect(), output.stderr.trim().to_owned()))
         };
         let sample = format!("{}sample", self.prefix);

@@ -61,9 +61,10 @@ pub fn record(
             recheck_markers = true;
         }
     }
-    screen::prepare(adb)?;
+    let screen = screen::prepare(adb)?;
     let set = Set { adb, plan, package, action, perfetto };
     set.announce();
+    set.warn_of_screen_timeout(&screen);
     stabilise::apply(adb, runner, undo)?;
     if runner.compose_names {
         compose::enable(adb, package, undo)?;
@@ -105,6 +106,20 @@ impl Set<'_> {
         if let Some(hz) = runner.sampling_hz {
             observer.note(&format!(
                 "sampling at {hz} Hz slows the app: compare this set only with sets sampled alike"
+            ));
+        }
+    }
+
+    /// A launch is no touch, so it does not keep the screen on. A command's input does.
+    fn warn_of_screen_timeout(&self, screen: &Screen) {
+        let runner = self.plan.runner;
+        let length = Duration::from_millis(runner.duration_ms).saturating_mul(runner.iterations);
+        if let (Action::Launch(_), Some(timeout)) = (&self.action, screen.goes_dark_after())
+            && timeout < length
+        {
+            self.adb.observer.warn(&format!(
+                "the screen turns off after {} s, and a lock would then stop this set; turn on Stay awake in Developer options, with the device plugged in",
+                timeout.as_secs()
             ));
         }
     }

@@ -18,10 +18,11 @@ pub struct Screen {
     locked: bool,
     powered: bool,
     stays_on: bool,
+    timeout: Option<Duration>,
 }
 
 /// Wakes the screen and dismisses a lock that needs no secret.
-pub fn prepare(adb: &Adb) -> Result<()> {
+pub fn prepare(adb: &Adb) -> Result<Screen> {
     let nudge = |command: &[&str]| {
         adb.run(command)?;
         process::sleep(TIME_TO_REACT, adb.stop())?;
@@ -34,7 +35,7 @@ pub fn prepare(adb: &Adb) -> Result<()> {
     if screen.locked {
         screen = nudge(&["wm", "dismiss-keyguard"])?;
     }
-    screen.require_usable(adb.serial)
+    screen.require_usable(adb.serial).map(|()| screen)
 }
 
 impl Screen {
@@ -51,7 +52,15 @@ impl Screen {
             locked: LOCK_FIELDS.into_iter().find_map(field) == Some("true"),
             powered: field("mIsPowered") != Some("false"),
             stays_on: field("mStayOn") != Some("false"),
+            timeout: field("mScreenOffTimeoutSetting")
+                .and_then(|ms| ms.parse().ok())
+                .map(Duration::from_millis),
         }
+    }
+
+    /// How long it stays on untouched, if not for ever.
+    pub fn goes_dark_after(&self) -> Option<Duration> {
+        self.timeout.filter(|_| !self.stays_on)
     }
 
     pub fn require_usable(&self, serial: &str) -> Result<()> {

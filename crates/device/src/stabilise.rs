@@ -102,7 +102,7 @@ fn attempt(
     undo.expect(change)?;
     let refusal = make()?;
     if refusal.is_some() {
-        undo.withdraw()?;
+        undo.retract()?;
     }
     Ok(refusal)
 }

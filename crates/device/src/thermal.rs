@@ -38,9 +38,10 @@ pub fn require_sensor(adb: &Adb, sensor: Sensor) -> Result<()> {
 }
 
 pub fn cool_down(adb: &Adb, &Cooldown { max_c, sensor, timeout_s }: &Cooldown) -> Result<()> {
-    let (started, name) = (Instant::now(), identity(sensor).0);
+    let (mut hot_since, name) = (None, identity(sensor).0);
     while let Some(celsius) = read(adb, sensor)?.filter(|&celsius| celsius > max_c) {
-        let left = Duration::from_secs(timeout_s).saturating_sub(started.elapsed());
+        let waited = hot_since.get_or_insert_with(Instant::now).elapsed();
+        let left = Duration::from_secs(timeout_s).saturating_sub(waited);
         if left.is_zero() {
             adb.observer.warn(&format!(
                 "{name} is still at {celsius:.1} °C after {timeout_s} s, above {max_c} °C; recording anyway"

@@ -91,6 +91,13 @@ impl<'a> Undo<'a> {
         self.save()
     }
 
+    /// For the latest change, when the device complained of it. It may have been made all the same,
+    /// and if it was not, the device will complain of this too.
+    pub fn retract(&mut self) -> Result<()> {
+        self.changes.last().map(|change| change.revert(&self.adb)).transpose()?;
+        self.withdraw()
+    }
+
     /// A device that dropped out with changed settings gets `patience` to come back, or until `stop`.
     pub fn finish(mut self, patience: Duration, stop: &AtomicBool) {
         self.adb.observer.doing("restoring the device");

@@ -15,12 +15,18 @@ pub enum Fault {
     Unplugged,
     /// It is unplugged halfway through a pull
     UnplugDuringPull,
+    /// The package manager is not up yet
+    Booting,
+    /// Lines end with CR LF, as adb on Windows prints them
+    CarriageReturns,
     NotInstalled,
     NoLauncher,
     /// The screen is off behind a lock without a secret
     Asleep,
     /// The lock needs a PIN
     Locked,
+    /// The screen turns off after 30 s, not 30 minutes
+    ShortScreenTimeout,
     NoPerfetto,
     /// The tracing service does not run
     NoTraced,
@@ -44,6 +50,8 @@ pub enum Fault {
     Hot,
     /// The next `settings put` takes effect and then never returns
     SettingHangs,
+    /// Turning airplane mode on takes effect and then throws
+    AirplaneModeThrows,
     /// The app has no receiver for Compose tracing
     NoComposeTracing,
 }
@@ -71,6 +79,8 @@ pub struct State {
     pub commands: Vec<Vec<String>>,
     /// Each recording's trace config, and the settings under which it started.
     pub recordings: Vec<(String, Settings)>,
+    /// Those that the shell has made.
+    pub(crate) directories: BTreeSet<String>,
     pub(crate) sessions: BTreeMap<u32, Session>,
     pub(crate) app_is_running: bool,
     pub(crate) was_woken: bool,
@@ -81,7 +91,7 @@ pub struct State {
 pub struct Device(Arc<Mutex<State>>);
 
 impl Device {
-    /// `android` is the version that people know, from 9 to 15.
+    /// `android` is the version that people know, from 9 to 16.
     pub fn new(android: u32) -> Self {
         let system = [("screen_brightness_mode", "1"), ("screen_brightness", "87")];
         let system = system.map(|(key, value)| (key.to_owned(), value.to_owned())).into();
@@ -96,6 +106,7 @@ impl Device {
             files: BTreeMap::new(),
             commands: Vec::new(),
             recordings: Vec::new(),
+            directories: BTreeSet::new(),
             sessions: BTreeMap::new(),
             app_is_running: false,
             was_woken: false,
@@ -121,6 +132,17 @@ impl Device {
         }
         Some(bytes)
     }
+
+    /// On some releases `secure_mkdirs` in adbd fails on shared storage.
+    pub(crate) fn push(&self, path: &str, bytes: Vec<u8>) -> Result<(), &'static str> {
+        let mut state = self.state();
+        let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
+        if parent.starts_with("/sdcard/") && !state.directories.contains(parent) {
+            return Err("secure_mkdirs failed: Operation not permitted");
+        }
+        state.files.insert(path.to_owned(), bytes);
+        Ok(())
+    }
 }
 
 impl State {
@@ -130,6 +152,14 @@ impl State {
 
     pub fn is_recording(&self) -> bool {
         !self.sessions.is_empty()
+    }
+
+    pub(crate) fn fingerprint(&self) -> String {
+        let release = match self.sdk {
+            ..32 => self.sdk - 19,
+            _ => self.sdk - 20,
+        };
+        format!("example/simulated/simulated:{release}/EX1A.240101.001/1:user/release-keys")
     }
 
     pub(crate) fn is_installed(&self, package: &str) -> bool {

@@ -1,6 +1,6 @@
 //! A simulated Android device, for testing `collect` where there is no phone.
 //!
-//! It answers the shell commands that echolot sends as Android 10 to 15 do, reads the trace config
+//! It answers the shell commands that echolot sends as Android 10 to 16 do, reads the trace config
 //! that it is given, and records an [`App`] into traces that hold only what that config asks for.
 //! [`wire`] serves it to the real `adb`; [`stand_in`] replaces `adb` where that is not installed.
 //!

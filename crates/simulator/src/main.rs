@@ -18,7 +18,7 @@ struct Args {
     port: u16,
 
     /// The Android version
-    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(9..=15))]
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(9..=16))]
     android: u32,
 
     /// A JSON description of the app, read again before each command [default: the crate's app.json]

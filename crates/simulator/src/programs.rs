@@ -13,18 +13,23 @@ pub fn run(state: &mut State, words: &[&str], input: &[u8]) -> Reply {
         ["printf", format, argument] => Reply::ok(printf(format, argument)),
         ["getprop", "ro.build.version.sdk"] => Reply::ok(format!("{}\n", state.sdk)),
         ["getprop", "ro.product.cpu.abi"] => Reply::ok("arm64-v8a\n"),
+        ["getprop", "ro.build.fingerprint"] => Reply::ok(state.fingerprint() + "\n"),
         ["getprop", _] => Reply::ok("\n"),
         ["which", "perfetto"] if has_perfetto => Reply::ok("/system/bin/perfetto\n"),
         ["pidof", "traced"] if !state.has(Fault::NoTraced) => Reply::ok("912\n"),
         ["which" | "pidof", _] => Reply::silent(false),
         ["test", "-d", path] => Reply::silent(path == TRACES_DIR && has_perfetto),
         ["cat", path, ..] => cat(state, path),
-        // Android 10's policy lets the shell read its traces but not delete them (Perfetto's issue 182).
+        // Android 10's policy lets the shell read its traces but not delete them.
         ["rm", "-f", path] if state.sdk == 29 && path.starts_with(TRACES_DIR) => {
             Reply::failed(1, format_args!("rm: {path}: Permission denied"))
         }
         ["rm", "-f", path] => {
             state.files.remove(path);
+            Reply::default()
+        }
+        ["mkdir", "-p", path] => {
+            state.directories.insert(path.trim_end_matches('/').to_owned());
             Reply::default()
         }
         ["kill", "-TERM", pid] => Reply::silent(perfetto::end(state, pid.parse().unwrap_or(0))),

@@ -17,7 +17,12 @@ pub fn run(state: &mut State, words: &[&str]) -> Reply {
         ["cmd", "connectivity", "airplane-mode"] => {
             return Reply::ok(if settings.airplane_mode { "enabled\n" } else { "disabled\n" });
         }
-        ["cmd", "connectivity", "airplane-mode", verb] => settings.airplane_mode = verb == "enable",
+        ["cmd", "connectivity", "airplane-mode", verb] => {
+            settings.airplane_mode = verb == "enable";
+            if settings.airplane_mode && state.has(Fault::AirplaneModeThrows) {
+                return Reply::failed(255, "java.lang.SecurityException: Permission Denial");
+            }
+        }
         // SettingsService.java
         ["settings", "get", "system", key] => {
             return Reply::ok(format!("{}\n", settings.system.get(key).map_or("null", |v| v)));
@@ -29,6 +34,7 @@ pub fn run(state: &mut State, words: &[&str]) -> Reply {
             let rows = settings.system.remove(key).iter().len();
             return Reply::ok(format!("Deleted {rows} rows\n"));
         }
+        // InputShellCommand.java, and `interceptKeyBeforeQueueing` in PhoneWindowManager.java.
         ["input", "keyevent", key] => state.was_woken |= key == "KEYCODE_WAKEUP",
         ["input", "tap" | "swipe", ..] if state.app_is_running => record(state, Event::Interaction),
         ["input", ..] => {}
@@ -57,7 +63,11 @@ fn record(state: &mut State, event: Event) {
     state.sessions.values_mut().for_each(|session| session.events.push(event));
 }
 
+/// `displayPackageFilePath` in PackageManagerShellCommand.java.
 fn paths(state: &State, package: &str) -> Reply {
+    if state.has(Fault::Booting) {
+        return Reply::failed(20, "cmd: Can't find service: package");
+    }
     if !state.is_installed(package) {
         return Reply::silent(false);
     }
@@ -136,7 +146,8 @@ fn dump(state: &mut State, service: &str) -> Reply {
         "power" => {
             let is_dark = state.has(Fault::Asleep) && !state.was_woken;
             let wakefulness = if is_dark { "Asleep" } else { "Awake" };
-            format!("Power Manager State:\n  mWakefulness={wakefulness}\n  mWakefulnessChanging=false\n  mIsPowered=true\n  mStayOn=false\n")
+            let timeout_ms = if state.has(Fault::ShortScreenTimeout) { 30_000 } else { 1_800_000 };
+            format!("Power Manager State:\n  mWakefulness={wakefulness}\n  mWakefulnessChanging=false\n  mIsPowered=true\n  mStayOn=false\n  mScreenOffTimeoutSetting={timeout_ms}\n")
         }
         // KeyguardStateMonitor.java
         "window" => format!("    KeyguardStateMonitor\n      mIsShowing={}\n", state.is_locked()),

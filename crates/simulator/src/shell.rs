@@ -68,6 +68,10 @@ pub fn run(device: &Device, line: &str, stdin: &mut dyn FnMut() -> Vec<u8>) -> R
         reply.stderr += &own.stderr;
         reply.code = own.code;
     }
+    if device.has(Fault::CarriageReturns) {
+        reply.stdout = Vec::from_iter(reply.stdout.split(|&byte| byte == b'\n')).join(&b"\r\n"[..]);
+        reply.stderr = reply.stderr.replace('\n', "\r\n");
+    }
     reply
 }
 

@@ -17,14 +17,18 @@ pub fn start(devices: Vec<(String, Device)>) -> io::Result<String> {
             thread::spawn(move || answer(&socket, &devices));
         }
     });
+    // Built-ins only: a test makes dozens of calls, and each further process shows in its time.
     Ok(format!(
         r#"#!/usr/bin/env bash
+LC_ALL=C
 exec 3<>/dev/tcp/127.0.0.1/{port}
-printf '%s\0' "${{ANDROID_SERIAL-}}" "$(cat)" "$#" "$@" >&3
+IFS= read -r -d '' input
+printf '%s\0' "${{ANDROID_SERIAL-}}" "$input" "$#" "$@" >&3
 read -r code <&3
 IFS= read -r -d '' errors <&3
 printf %s "$errors" >&2
-cat <&3
+while IFS= read -r -d '' part <&3; do printf '%s\0' "$part"; done
+printf %s "$part"
 exit "$code"
 "#
     ))
@@ -79,10 +83,10 @@ fn call(
                 format_args!("adb: error: remote object '{remote}' does not exist"),
             ),
         },
-        ["push", local, remote] => {
-            device.state().files.insert(remote.to_owned(), fs::read(local)?);
-            Reply::default()
-        }
+        ["push", local, remote] => match device.push(remote, fs::read(local)?) {
+            Ok(()) => Reply::default(),
+            Err(reason) => Reply::failed(1, format_args!("adb: error: remote {reason}")),
+        },
         _ => Reply::failed(1, "adb: unknown command"),
     })
 }

@@ -64,6 +64,7 @@ impl<'a> Story<'a> {
     fn new(state: &'a State, session: Option<&'a Session>) -> Self {
         let mut t = TraceBuilder::new();
         (t.sdk, t.uptime) = (Some(state.sdk), 3_600_000.0);
+        t.fingerprint = state.fingerprint();
         t.config = session.map(|session| session.config.clone());
         t.compact_sched = session.is_some_and(|session| session.compact_sched);
         t.process(SYSTEM_PID, "system_server");

@@ -186,8 +186,10 @@ impl Stream {
             file.extend(sized(self)?);
         }
         let _modified = word(self)?;
-        device.state().files.insert(path.to_owned(), file);
-        self.send(b"OKAY\0\0\0\0")
+        match device.push(path, file) {
+            Ok(()) => self.send(b"OKAY\0\0\0\0"),
+            Err(reason) => self.send(&framed(b"FAIL", reason.as_bytes())),
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Each failure gets its own line, loses no earlier trace, and leaves the device as it was.
 
-use std::time::Duration;
-use std::{fs, thread};
+use std::fs::{self, File};
+use std::io::Read;
+use std::process::Command;
 
 use echolot_simulator::{Device, Fault};
+use rustix::fs::{Mode, OFlags};
 
-use super::rig::{APP, HELD, PROGRESS, Rig, STABILISED, Says, write_script};
+use super::rig::{APP, HELD, PROGRESS, Rig, STABILISED, Says, wait_until, write_script};
 use super::transport::Link;
 use crate::sandbox::Ran;
 
@@ -86,6 +88,13 @@ fn a_bad_value_names_its_key() {
     rig.configure("mode: command").collect(&[]).fails_with(&["runner.command"]);
 }
 
+/// `cmd` is in AOSP's frameworks/native, cmds/cmd/cmd.cpp.
+#[test]
+fn a_device_that_is_still_starting() {
+    check_fault(Fault::Booting, &["cannot list its apps", "Can't find service", "boot_completed"]);
+}
+
+/// `displayPackageFilePath` in AOSP's PackageManagerShellCommand.java returns 1 and prints nothing.
 #[test]
 fn app_not_installed() {
     check_fault(Fault::NotInstalled, &["com.example.app is not installed", "suffix"]);
@@ -182,14 +191,16 @@ fn a_command_that_fails() {
 #[test]
 fn a_command_that_hangs_is_ended_with_all_it_started() {
     let rig = Rig::new();
-    let deaf_child = r#"(trap "" TERM; while echo >>beats; do sleep 0.05; done) & wait"#;
+    let deaf_child = r#"(trap "" TERM; exec sleep 100 3<>pipe) & wait"#;
+    let pipe = rig.sandbox.path("pipe");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     rig.configure(&format!("{STABILISED}, duration_ms: 1, mode: command, command: '{deaf_child}'"));
     let words = ["still running after 1 s", "runner.duration_ms"];
     Ran::of(rig.add_earlier_set().command(&[]).env("ECHOLOT_GRACE_S", "1")).fails_with(&words);
     assert_nothing_is_lost(&rig, &words);
-    let beats = rig.sandbox.read("beats").len();
-    thread::sleep(Duration::from_millis(300));
-    assert_eq!(rig.sandbox.read("beats").len(), beats);
+    // A pipe reads as ended only when no process holds it open for writing.
+    let mut pipe = File::from(rustix::fs::open(pipe, OFlags::NONBLOCK, Mode::empty()).unwrap());
+    wait_until("the child to end", || pipe.read(&mut [0]).is_ok());
 }
 
 /// Perfetto's python/tools/record_android_trace.py waits for /proc/PID and sends TERM likewise.

@@ -91,9 +91,17 @@ fn a_stabilised_device_is_handed_to_gradle_and_restored() {
 }
 
 #[test]
+fn a_named_device_is_handed_to_gradle_unasked() {
+    let rig = Rig::new();
+    benchmark_that_writes(&rig, &["Startup_run_iter000_2026-03-02-10-00-05"]);
+    rig.configure(TASK).collect(&["--device", "started-by-gradle"]).exits(0);
+    assert_eq!(rig.sandbox.read("called").lines().next(), Some("started-by-gradle"));
+}
+
+#[test]
 fn a_failure_gets_its_telling_lines_and_its_remedy() {
     let rig = Rig::new();
-    rig.configure(&format!("{TASK}, {STABILISED}, timeout_s: 2")).add_earlier_set();
+    rig.configure(&format!("{TASK}, {STABILISED}")).add_earlier_set();
     rig.collect(&[]).fails_with(&["there is no ./gradlew", "runner.project_root"]);
     let run = |script: &str| {
         write_script(&rig.sandbox.path("gradlew"), &format!("#!/bin/sh\n{script}"));
@@ -111,8 +119,9 @@ fn a_failure_gets_its_telling_lines_and_its_remedy() {
     assert!(!ran.stderr.contains("--stacktrace") && !ran.stderr.contains("assembleBenchmark"));
 
     run("true").fails_with(&["wrote no trace", "up to date"]);
-    run("exec sleep 60").fails_with(&["still running after 2 s", "runner.timeout_s"]);
     run("echo junk >A_b_iter000.perfetto-trace")
         .fails_with(&["cannot be read"])
         .says(&["rejected A_b_iter000"]);
+    rig.configure(&format!("{TASK}, {STABILISED}, timeout_s: 1"));
+    run("exec sleep 60").fails_with(&["still running after 1 s", "runner.timeout_s"]);
 }

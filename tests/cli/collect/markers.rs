@@ -38,6 +38,26 @@ fn an_older_grep_that_ends_its_matches_with_a_newline_is_read_too() {
 }
 
 #[test]
+fn carriage_returns_change_nothing() {
+    let rig = with_markers(&[Fault::CarriageReturns]);
+    rig.device.state().sdk = 33;
+    rig.device.state().app.strings = vec!["AGENTTMP_load".into()];
+    check(&rig, "", &["lacks 1 marker", "AGENTTMP_page_ in"]);
+    rig.device.state().app.strings.push("AGENTTMP_page_".into());
+    let ran = rig.collect(&["-n", "1"]).exits(0).says(&["launched in"]);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    rig.assert_device_is_as_it_was();
+}
+
+#[test]
+fn without_a_config_only_a_gradle_projects_markers_count() {
+    let rig = with_markers(&[]);
+    rig.collect(&["--package", APP, "-n", "1"]).exits(0);
+    rig.sandbox.write("settings.gradle.kts", "");
+    rig.collect(&["--package", APP]).fails_with(&["lacks 2 markers"]);
+}
+
+#[test]
 fn a_command_gets_one_repeat_to_install_the_markers() {
     let ran = check(&with_markers(&[]), HELD, &["lacks 2 markers"]);
     ran.says(&["warning: unless `runner.command` installs a build"]);

@@ -77,7 +77,9 @@ fn android_12_gets_a_head_start_in_place_of_the_flag_it_lacks() {
     assert!(rig.commands("perfetto")[0].ends_with(" --background"));
     assert!(config_sent(&rig, "android-12").starts_with("duration_ms: 14000\n"));
     // A config without anchors starts the window at the app's first section.
-    assert_causes(&rig.report(), &COLD_START[..2]);
+    let report = rig.report();
+    assert_causes(&report, &COLD_START[..2]);
+    assert!(report.to_string().contains("example/simulated/simulated:12/"));
     rig.assert_device_is_as_it_was();
 }
 
@@ -89,7 +91,9 @@ fn android_10_gets_only_what_it_knows_and_never_yields_a_stale_file() {
     let ran = rig.collect(&["--package", APP, "-n", "2"]).exits(0);
     ran.says(&["lacks: binder_driver", "warning: could not delete /data/misc/perfetto-traces/"]);
     assert!(!config_sent(&rig, "android-10").contains("binder_driver"));
-    assert_causes(&rig.report(), &COLD_START);
+    let report = rig.report();
+    assert_causes(&report, &COLD_START);
+    assert!(report.to_string().contains("example/simulated/simulated:10/"));
     rig.device.state().faults.insert(Fault::EmptyTrace);
     rig.collect(&["--package", APP]).fails_with(&["empty trace"]);
     assert_eq!(rig.device.state().files.len(), 1);
@@ -144,13 +148,22 @@ fn the_environment_can_name_the_device() {
 }
 
 /// The fields are those of `dump` in AOSP's PowerManagerService.java and KeyguardStateMonitor.java,
-/// and `dismiss-keyguard` is in its WindowManagerShellCommand.java.
+/// and the commands those of its InputShellCommand.java and WindowManagerShellCommand.java.
 #[test]
 fn a_sleeping_screen_is_woken_and_its_lock_dismissed() {
     let rig = Rig::with_faults(&[Fault::Asleep]);
     rig.collect(&["--package", APP, "-n", "1"]).exits(0).says(&["launched in"]);
     assert_eq!(rig.commands("input"), ["input keyevent KEYCODE_WAKEUP"]);
     assert_eq!(rig.commands("wm"), ["wm dismiss-keyguard"]);
+}
+
+/// `mScreenOffTimeoutSetting` is in the dump of AOSP's PowerManagerService.java.
+#[test]
+fn a_screen_that_will_turn_off_during_the_set_draws_a_warning_at_the_start() {
+    let rig = Rig::with_faults(&[Fault::ShortScreenTimeout]);
+    let ran = rig.configure("duration_ms: 40000").collect(&["-n", "1"]).exits(0);
+    ran.says(&["s each\nwarning: the screen turns off after 30 s", "Stay awake"]);
+    assert!(!rig.configure("").collect(&["-n", "1"]).exits(0).stderr.contains("warning"));
 }
 
 /// `runStartActivity` in AOSP's ActivityManagerShellCommand.java leaves `TotalTime` out then.

@@ -59,6 +59,15 @@ fn a_setting_that_is_refused_or_changes_nothing_only_warns() {
 }
 
 #[test]
+fn a_setting_that_takes_effect_despite_an_error_is_taken_back() {
+    let rig = Rig::with_faults(&[Fault::AirplaneModeThrows]);
+    let ran = rig.configure(STABILISED).collect(&["-n", "1"]).exits(0);
+    ran.says(&["`runner.airplane_mode` did not take effect: java.lang.SecurityException"]);
+    assert!(!rig.device.state().recordings[0].1.airplane_mode);
+    rig.assert_device_is_as_it_was();
+}
+
+#[test]
 fn ctrl_c_sigterm_and_a_hangup_restore_the_device_and_keep_every_trace() {
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let rig = Rig::new();

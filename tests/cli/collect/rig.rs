@@ -19,9 +19,10 @@ pub const TRACES: &str = ".echolot/traces";
 pub const PROGRESS: &str = ".echolot/log/collect.json";
 pub const STABILISED: &str = "fixed_performance: true, airplane_mode: true, brightness: 10";
 /// A `runner` that launches the app, and in repeat 2 waits for as long as the file `hold` exists.
+/// It names adb by its path: it can outlive a killed run's sandbox, and PATH may hold a real adb.
 pub const HELD: &str = "mode: command, command: 'test -e first && touch waiting; \
     while [ -e first ] && [ -e hold ]; do sleep 0.05; done; touch first; \
-    adb shell am start -W -n com.example.app/.MainActivity'";
+    ~/bin/adb shell am start -W -n com.example.app/.MainActivity'";
 const EARLIER: &str = "an earlier trace";
 
 pub struct Rig {

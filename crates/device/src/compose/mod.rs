@@ -38,6 +38,8 @@ pub fn enable(adb: &Adb, package: &Package, undo: &mut Undo) -> Result<()> {
     if reply.code == LIBRARY_MISSING {
         let library = library::find(adb, &reply.required_version)?;
         undo.expect(Change::ComposeLibrary(package.clone()))?;
+        // adbd may not make this directory, though the shell may. The push reports any failure.
+        adb.run(&["mkdir", "-p", &media_file(package, "")])?;
         adb.push(&library, &library_path(package))?;
         reply = ask(undo, &["--es", "path", &library_path(package)])?;
     }
