@@ -8,6 +8,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use echolot_agents::machine::Machine;
 use echolot_device::{AdbError, Error, Marker, Markers, Package, Plan};
 use echolot_project::collect_progress::CollectProgress;
@@ -42,7 +43,7 @@ pub struct Args {
 
     /// Which device, by its serial in `adb devices` [default: runner.device, else ANDROID_SERIAL,
     /// else the only one]
-    #[arg(long, value_name = "SERIAL")]
+    #[arg(long, value_name = "SERIAL", value_parser = NonEmptyStringValueParser::new())]
     device: Option<String>,
 
     /// Where the traces go, relative to the config [default: .echolot/traces]

@@ -48,6 +48,13 @@ fn two_devices() {
     check(&rig, "device: absent", &["absent is not attached", &serials[0]]);
 }
 
+/// As a script passes it when its variable is unset.
+#[test]
+fn an_empty_serial() {
+    let ran = Rig::new().collect(&["--package", APP, "--device", ""]).exits(2);
+    ran.says(&["a value is required for '--device"]);
+}
+
 #[test]
 fn unauthorized() {
     check_fault(Fault::Unauthorized, &["`unauthorized`", "accept the USB debugging prompt"]);
