@@ -241,10 +241,8 @@ impl<'a> Section<'a> {
     }
 
     fn whole(&self, key: &str, range: RangeInclusive<u64>) -> Read<u64> {
-        let expected = match range == POSITIVE {
-            true => "a number of 1 or more, without a unit".to_owned(),
-            false => format!("a number from {} to {}", range.start(), range.end()),
-        };
+        let expected =
+            format!("a number from {} to {}, without a unit", range.start(), range.end());
         self.read(key, &expected, |node| {
             let number = node.scalar()?.number().filter(|&number| number >= 0.0)? as u64;
             range.contains(&number).then_some(number)

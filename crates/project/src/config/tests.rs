@@ -106,6 +106,7 @@ fn layers_merge_mappings_and_replace_the_rest() {
 #[test]
 fn the_runner_is_checked_on_demand() {
     for (runner, words) in [
+        ("{duration_ms: 99999999999999}", "from 1 to 4294967295"),
         ("{duration_ms: 12s}", "`runner.duration_ms` must be a number"),
         ("{iterations: true}", "`runner.iterations`"),
         ("{mode: gradle}", "needs `runner.gradle_task`"),
