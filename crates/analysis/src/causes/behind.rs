@@ -79,18 +79,15 @@ pub struct CpuWait {
 
 /// Who ran on each awaited CPU meanwhile. `waits` are one thread's, so they are sorted and
 /// disjoint, and one pass over every thread's states finds them all.
-pub fn cpu_occupants(activity: &Activity, waits: &[CpuWait]) -> Vec<(usize, Piece)> {
-    let (Some(first), Some(last)) = (waits.first(), waits.last()) else { return Vec::new() };
+pub fn cpu_occupants(activity: &Activity, waits: &[CpuWait], mut visit: impl FnMut(usize, Piece)) {
+    let (Some(first), Some(last)) = (waits.first(), waits.last()) else { return };
     let whole = Span::new(first.span.start, last.span.end);
-    let mut occupants = Vec::new();
     for (index, thread) in activity.scope.trace.threads.iter().enumerate() {
         let id = ThreadId::from_index(index);
         let mut nesting = Nesting::starting_at(&thread.slices, whole.start);
         let mut ahead = waits;
         for running in stretches(&thread.states, whole).filter(|stretch| stretch.is_running()) {
-            if ahead.first().is_some_and(|wait| wait.span.end <= running.span.start) {
-                ahead = &ahead[ahead.partition_point(|wait| wait.span.end <= running.span.start)..];
-            }
+            ahead = ending_after(ahead, running.span.start);
             let during = ahead.iter().take_while(|wait| wait.span.start < running.span.end);
             for wait in during.filter(|wait| running.state.cpu == Some(wait.cpu)) {
                 for (span, innermost) in nesting.split(wait.span.clip(running.span)) {
@@ -103,10 +100,36 @@ pub fn cpu_occupants(activity: &Activity, waits: &[CpuWait]) -> Vec<(usize, Piec
                         kind: Kind::Running,
                         holder,
                     };
-                    occupants.push((wait.account, piece));
+                    visit(wait.account, piece);
                 }
             }
         }
     }
-    occupants
+}
+
+/// The answer is nearly always close to the front, so the search widens from there.
+fn ending_after(waits: &[CpuWait], ts: Ns) -> &[CpuWait] {
+    let is_over = |wait: &CpuWait| wait.span.end <= ts;
+    let mut reach = 1;
+    while waits.get(reach - 1).is_some_and(is_over) {
+        reach *= 2;
+    }
+    let near = &waits[reach / 2..(reach - 1).min(waits.len())];
+    &waits[reach / 2 + near.partition_point(is_over)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_widening_search_agrees_with_a_plain_one() {
+        for count in 0..20 {
+            let wait = |n| CpuWait { span: Span::new(Ns(n), Ns(n + 1)), cpu: 0, account: 0 };
+            let waits: Vec<CpuWait> = (0..count).map(wait).collect();
+            for ts in 0..22 {
+                assert_eq!(ending_after(&waits, Ns(ts)).len() as i64, (count - ts).max(0));
+            }
+        }
+    }
 }

@@ -163,9 +163,9 @@ impl<'a> Ledger<'a> {
 
     fn close(mut self, main: ThreadId) -> RunCauses {
         let scope = self.activity.scope;
-        for (account, occupant) in behind::cpu_occupants(self.activity, &self.cpu_waits) {
+        behind::cpu_occupants(self.activity, &self.cpu_waits, |account, occupant| {
             self.accounts[account].blame.add(scope, occupant);
-        }
+        });
         RunCauses {
             rows: self.accounts.into_values().filter_map(|account| account.cause(scope)).collect(),
             idle_ms: self.idle.as_ms(),
