@@ -87,6 +87,7 @@ impl States {
         self.0.partition_point(|row| row.ts < ts)
     }
 
+    #[inline]
     pub(crate) fn current(&self) -> Option<TaskState> {
         self.0.last().map(|row| row.state)
     }

@@ -2,6 +2,7 @@
 //! state machine on one thread; each module owns the state of its tables.
 
 mod binder;
+mod by_tid;
 mod marks;
 mod packages;
 mod sched;

@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::by_tid::ByTid;
 use crate::record::ListedProcess;
 use crate::{NameId, Ns, Process, ProcessId, Slices, States, Thread, ThreadId};
 
@@ -48,7 +49,7 @@ pub struct Tasks {
     pub processes: Vec<Process>,
     thread_lives: Vec<ThreadLife>,
     process_lives: Vec<ProcessLife>,
-    newest_of_tid: HashMap<u32, ThreadId>,
+    newest_of_tid: ByTid,
     live_of_pid: HashMap<u32, ProcessId>,
     /// Threads known to share a process, before it is known which.
     siblings: HashMap<ThreadId, Vec<ThreadId>>,
@@ -61,7 +62,7 @@ impl Tasks {
             processes: Vec::new(),
             thread_lives: Vec::new(),
             process_lives: Vec::new(),
-            newest_of_tid: HashMap::default(),
+            newest_of_tid: ByTid::new(),
             live_of_pid: HashMap::default(),
             siblings: HashMap::default(),
         };
@@ -77,7 +78,7 @@ impl Tasks {
 
     #[inline]
     fn find_where(&self, tid: u32, fits: impl Fn(&ThreadLife) -> bool) -> Option<ThreadId> {
-        let mut id = *self.newest_of_tid.get(&tid)?;
+        let mut id = self.newest_of_tid.get(tid)?;
         for _ in 0..MOST_NAMESAKES {
             let life = &self.thread_lives[id.index()];
             if life.is_live && fits(life) {
@@ -140,7 +141,7 @@ impl Tasks {
             slices: Slices::default(),
             states: States::default(),
         });
-        let older = self.newest_of_tid.insert(tid, id);
+        let older = self.newest_of_tid.slot(tid).replace(id);
         self.thread_lives.push(ThreadLife {
             is_live: true,
             pid: None,
@@ -153,7 +154,7 @@ impl Tasks {
     /// A new process, and its main thread, that take `pid` from whoever had it.
     pub fn start_process(&mut self, pid: u32) -> (ProcessId, ThreadId) {
         self.end_process(pid);
-        self.newest_of_tid.remove(&pid);
+        *self.newest_of_tid.slot(pid) = None;
         let main = self.start_thread(pid);
         (self.process(pid), main)
     }
