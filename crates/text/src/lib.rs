@@ -1,10 +1,12 @@
 //! Globs, and keeping foreign text inert in Markdown, terminals and shells.
 
+mod allowed_paths;
 pub mod glob;
 pub mod inert;
 pub mod markdown;
 pub mod secrets;
 
+pub use allowed_paths::AllowedPaths;
 pub use glob::Glob;
 
 /// `1 run`, `5 runs`.

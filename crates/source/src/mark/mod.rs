@@ -11,7 +11,7 @@ mod startup;
 
 use std::collections::BTreeMap;
 
-use echolot_text::Glob;
+use echolot_text::AllowedPaths;
 use serde::Serialize;
 
 pub use at::Position;
@@ -123,7 +123,7 @@ impl Proposal<'_> {
 pub struct Planner<'c> {
     gradle: &'c Gradle<'c>,
     prefix: &'c str,
-    allowed: Vec<Vec<Glob>>,
+    allowed: AllowedPaths,
 }
 
 /// A place, before it is known whether it can be marked.
@@ -138,10 +138,7 @@ struct Spot<'c> {
 impl<'c> Planner<'c> {
     /// An empty `allowed` allows every path.
     pub fn new(gradle: &'c Gradle<'c>, prefix: &'c str, allowed: &[String]) -> Self {
-        let segments = |entry: &String| {
-            entry.split('/').filter(|part| !matches!(*part, "" | ".")).map(Glob::new).collect()
-        };
-        Self { gradle, prefix, allowed: allowed.iter().map(segments).collect() }
+        Self { gradle, prefix, allowed: AllowedPaths::new(allowed) }
     }
 
     fn marking(&self, spot: Spot<'c>, syntax: &Syntax, function: &Function) -> Proposal<'c> {
@@ -185,7 +182,7 @@ impl<'c> Planner<'c> {
         let file = spot.file;
         let shared_set =
             file.source_set().filter(|set| set.ends_with("Main") && *set != "androidMain");
-        if !self.is_allowed(file) {
+        if !self.allowed.allows(&file.relative) {
             Some("the path is outside instrumentation.allowed".to_owned())
         } else if let Some(set) = shared_set {
             Some(format!("{set} is also compiled for platforms without android.os.Trace"))
@@ -205,14 +202,6 @@ impl<'c> Planner<'c> {
         } else {
             None
         }
-    }
-
-    fn is_allowed(&self, file: &File) -> bool {
-        let leads = |globs: &Vec<Glob>| {
-            let mut segments = file.relative.split('/');
-            globs.iter().all(|glob| segments.next().is_some_and(|segment| glob.matches(segment)))
-        };
-        self.allowed.is_empty() || self.allowed.iter().any(leads)
     }
 }
 
