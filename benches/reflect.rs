@@ -28,6 +28,10 @@ fn command(turn: usize) -> String {
     }
 }
 
+fn echolot_command(turn: usize) -> String {
+    command(5 * turn + 3 * (turn % 2))
+}
+
 fn output(turn: usize, lines: usize) -> String {
     format!("    val item{turn} = repository.load(\"feed\", limit = 20) // cached\n").repeat(lines)
 }
@@ -38,14 +42,13 @@ fn time(turn: usize) -> String {
         .unwrap_or_default()
 }
 
-fn claude_code(turn: usize, lines: usize) -> Vec<Value> {
+fn claude_code(turn: usize, lines: usize, command: &str) -> Vec<Value> {
     let (id, output) = (format!("toolu_{turn}"), output(turn, lines));
     let row = |kind: &str, message: Value, result: Value| {
         json!({"type": kind, "uuid": format!("{kind}-{turn}"), "timestamp": time(turn), "cwd": PROJECT,
             "version": "2.1.0", "gitBranch": "main", "isSidechain": false, "message": message, "toolUseResult": result})
     };
-    let call =
-        json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command(turn)}});
+    let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
     let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 9000, "output_tokens": 50});
     let said =
         json!({"type": "text", "text": "That is not it yet, so I will look at the next one."});
@@ -144,10 +147,14 @@ fn main() -> io::Result<()> {
         home.join(format!(".codex/sessions/rollout-2026-01-01T00-00-00-{id:08}.jsonl"))
     };
     println!("{megabytes} MB, median of {RUNS}");
-    for (size, lines) in [("4 KB", 60), ("1 KB", 15)] {
+    let mixed: fn(usize) -> String = command;
+    for (size, lines, line) in
+        [("4 KB", 60, mixed), ("1 KB", 15, mixed), ("1 KB, all echolot", 15, echolot_command)]
+    {
         let home = TempDir::new()?;
         let path = home.path().join(".claude/projects/-work-app/large.jsonl");
-        let file = write(path, megabytes * 1_000_000, |turn| claude_code(turn, lines))?;
+        let file =
+            write(path, megabytes * 1_000_000, |turn| claude_code(turn, lines, &line(turn)))?;
         measure(&format!("Claude Code, outputs of {size}"), home.path(), &[file], "--last")?;
     }
     let home = TempDir::new()?;

@@ -220,7 +220,7 @@ impl Args {
         let (mut sessions, mut markdown, mut saved) = (Vec::new(), String::new(), Ok(()));
         for (name, report) in reports {
             markdown = report.markdown();
-            saved = saved.and_then(|()| save(&name, &markdown, json_text(&report)));
+            saved = saved.and_then(|()| save(&name, &markdown, report.json()));
             sessions.push(Overview::of(name, &report));
         }
         call.fact("sessions", sessions.len());

@@ -3,6 +3,7 @@
 mod excerpt;
 mod facts;
 mod moment;
+mod output;
 pub mod readers;
 mod report;
 pub mod selection;

@@ -8,15 +8,15 @@ use std::sync::Arc;
 
 use echolot_project::run_log::Run;
 use serde::{Serialize, Serializer};
+use smol_str::SmolStr;
 
-use crate::excerpt::{Excerpt, first_chars, kept};
+use crate::excerpt::{Excerpt, kept, without_thinking};
 use crate::moment::Moment;
+pub use crate::output::{OUTPUT_HEAD, Output};
 
 pub const LONGEST_PROMPT: usize = 600;
 pub const LONGEST_COMMAND: usize = 8_000;
 pub const LONGEST_ANSWER: usize = 12_000;
-pub const OUTPUT_HEAD: usize = 300;
-const OUTPUT_TAIL_BYTES: usize = 600;
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
@@ -156,7 +156,7 @@ pub struct Call {
     pub at: Option<Moment>,
     pub actor: Actor,
     /// `Bash`, `Read`, `Edit` and so on for the tools that every client has; else its own name.
-    pub tool: String,
+    pub tool: SmolStr,
     pub action: Action,
     pub ending: Ending,
     pub exit: Option<i32>,
@@ -207,37 +207,6 @@ pub enum Ending {
     Detached,
     /// Moved to the background by the harness, for taking too long.
     Overran,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Output {
-    pub chars: usize,
-    pub head: String,
-    /// The end of what follows the head, where errors and crashes are. It is never shown.
-    pub tail: String,
-}
-
-impl Output {
-    pub fn of(text: &str) -> Self {
-        let head = kept(text, OUTPUT_HEAD);
-        let from = text.len().saturating_sub(OUTPUT_TAIL_BYTES).max(head.len());
-        let tail = text[text.ceil_char_boundary(from)..].to_owned();
-        Self { chars: text.chars().count(), head, tail }
-    }
-
-    /// For another program's success, which is never shown, and whose end tells nothing.
-    pub fn head_of(text: &str) -> Self {
-        Self {
-            chars: text.chars().count(),
-            head: first_chars(text, OUTPUT_HEAD).to_owned(),
-            tail: String::new(),
-        }
-    }
-
-    /// All that was kept.
-    pub fn text(&self) -> String {
-        [self.head.as_str(), &self.tail].concat()
-    }
 }
 
 impl Call {
@@ -294,8 +263,9 @@ impl Subagent {
     }
 
     pub fn set_answer(&mut self, answer: &str) {
+        let answer = without_thinking(answer);
         if !answer.trim().is_empty() {
-            self.answer = Some(kept(answer, LONGEST_ANSWER));
+            self.answer = Some(kept(&answer, LONGEST_ANSWER));
         }
     }
 }

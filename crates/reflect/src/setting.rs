@@ -6,7 +6,7 @@ use std::fs;
 
 use echolot_project::config::{self, DetectorLayer};
 use echolot_project::{Config, Project};
-use echolot_text::Glob;
+use echolot_text::AllowedPaths;
 use serde::Serialize;
 
 use crate::excerpt::Excerpt;
@@ -23,6 +23,7 @@ pub struct Setting {
     pub(crate) config: ConfigFacts,
     /// The values in the config's files as they are now, by dotted path.
     pub(crate) config_values: BTreeMap<String, String>,
+    pub(crate) allowed: AllowedPaths,
     pub(crate) is_own_checkout: bool,
     pub(crate) marked_files: LazyCell<Option<Vec<String>>, MarkerSearch>,
 }
@@ -58,6 +59,7 @@ impl Setting {
             log: Log::read(&project),
             is_own_checkout: is_own_checkout(&project),
             config: ConfigFacts::of(config, config_values.get("project.source_root")),
+            allowed: AllowedPaths::new(&config.map(Config::allowed_paths).unwrap_or_default()),
             marked_files: LazyCell::new(markers),
             config_values,
             project,
@@ -67,18 +69,6 @@ impl Setting {
 
     pub(crate) fn prefix(&self) -> &str {
         self.config.temp_prefix.as_str()
-    }
-
-    /// Whether markers may go into this file of the project.
-    pub(crate) fn allows(&self, relative: &str) -> bool {
-        let leads = |entry: &Excerpt| {
-            let mut segments = relative.split('/');
-            let mut globs = entry.as_str().split('/').filter(|part| !matches!(*part, "" | "."));
-            globs
-                .all(|glob| segments.next().is_some_and(|segment| Glob::new(glob).matches(segment)))
-        };
-        let allowed = &self.config.instrumentation_allowed;
-        allowed.is_empty() || allowed.iter().any(leads)
     }
 }
 

@@ -104,7 +104,7 @@ impl Script {
     }
 
     pub fn prints(self, output: &str) -> Self {
-        self.last(|call| call.output = Output::of(output))
+        self.last(|call| call.output = Output::of(call, output))
     }
 
     pub fn ends(self, ending: Ending) -> Self {
@@ -112,7 +112,7 @@ impl Script {
     }
 
     pub fn fails(self, exit: i32, output: &str) -> Self {
-        self.prints(output).ends(Ending::Failed).last(|call| call.exit = Some(exit))
+        self.ends(Ending::Failed).prints(output).last(|call| call.exit = Some(exit))
     }
 
     /// Adds a line to the run log, now.

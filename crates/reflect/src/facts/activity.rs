@@ -58,8 +58,10 @@ pub fn classify(work: &Work<'_>, edits: &Edits) -> Vec<Classified> {
 }
 
 fn is_source(path: &str) -> bool {
-    pattern!(r"(?:^|/)src(?:/| |$)|\.(?:kts?|java|xml|toml|properties|gradle|json|proto)(?-u:\b)")
-        .is_match(path)
+    pattern!(
+        r"(?:^|[/ ])src(?:/| |$)|\.(?:kts?|java|xml|toml|properties|gradle|json|proto)(?-u:\b)"
+    )
+    .is_match(path)
 }
 
 pub fn uses_device(command: &Command) -> bool {

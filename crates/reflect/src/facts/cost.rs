@@ -1,8 +1,9 @@
 //! Where the time and the tokens went.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use super::activity::{Classified, Window, uses_device};

@@ -1,6 +1,7 @@
 //! What the agent wrote: sources, markers and configs, by tool or by shell.
 
 use echolot_project::config::{FILE_NAME, LOCAL_FILE_NAME};
+use smol_str::SmolStr;
 
 use super::{Step, Work};
 use crate::moment::Moment;
@@ -184,7 +185,7 @@ impl Notes<'_> {
                 self.file("", Change::MarkRemove);
             } else if run.has("--apply") && inserted.map_or(!run.surely_failed(), |count| count > 0)
             {
-                let position = |word: &'_ String| {
+                let position = |word: &SmolStr| {
                     Some(pattern!(r"^(?:--at=)?(.+):[0-9]+$").captures(word)?[1].to_owned())
                 };
                 let files: Vec<String> = run.args.iter().filter_map(position).collect();
@@ -209,12 +210,12 @@ impl Notes<'_> {
             Some(whole) if command.is(&["cat", "tee"]) => Written::Whole(whole),
             _ => Written::Script(line.to_owned()),
         };
-        let mut targets: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
+        let mut targets: Vec<&str> = command.outputs.iter().map(SmolStr::as_str).collect();
         match command.program.as_str() {
             "tee" => targets.extend(command.operands()),
             "cp" | "mv" => targets.extend(command.operands().next_back()),
             _ if edits_in_place(command) => {
-                let texts = command.args.iter().chain(&command.heredoc);
+                let texts = command.texts();
                 let paths = pattern!(r"[A-Za-z0-9_./~$@+-]+\.ya?ml(?-u:\b)");
                 targets
                     .extend(texts.flat_map(|text| paths.find_iter(text)).map(|path| path.as_str()));
@@ -236,8 +237,7 @@ fn edits_in_place(command: &Command) -> bool {
     let is_script = command.program.starts_with("python") || command.is(&["node", "ruby"]);
     command.is(&["sed", "gsed", "perl", "yq"])
         && (command.has_letter('i') || command.has("--in-place"))
-        || is_script
-            && command.args.iter().chain(&command.heredoc).any(|code| writes.is_match(code))
+        || is_script && command.texts().any(|code| writes.is_match(code))
 }
 
 impl Work<'_> {

@@ -71,7 +71,10 @@ impl Instrumentation {
         let strays = |edit: &&FileEdit| {
             let is_a_fix = edit.agent.is_main() && !edit.has_prefix;
             // `mark` keeps to the allowed paths by itself.
-            edit.is_app_source() && !is_a_fix && !edit.by_mark() && !setting.allows(&edit.file)
+            edit.is_app_source()
+                && !is_a_fix
+                && !edit.by_mark()
+                && !setting.allowed.allows(&edit.file)
         };
         let by_shell = |edit: &&FileEdit| edit.by_mark() || edit.change == Change::Shell;
         let mut shell_steps: Vec<usize> =
@@ -79,7 +82,7 @@ impl Instrumentation {
         shell_steps.dedup();
         let marked = last_edit.and_then(|_| setting.marked_files.as_ref());
         let marked = marked.map(|files| {
-            files.iter().filter(|file| setting.allows(file)).map(|file| Excerpt::name(file))
+            files.iter().filter(|file| setting.allowed.allows(file)).map(|file| Excerpt::name(file))
         });
         Self {
             prefix: setting.config.temp_prefix.clone(),
@@ -98,7 +101,7 @@ impl Instrumentation {
             edits_outside_allowed: edits.files.iter().filter(strays).map(Place::from).collect(),
             cleanup_grep_after_last_edit: last_search.is_some(),
             cleanup_grep_clean: last_search.and_then(|&at| {
-                cleanup::is_clean(&work.steps[at].call.output.text(), setting.prefix())
+                cleanup::is_clean(&work.steps[at].call.output.clues, setting.prefix())
             }),
             grep_calls_total: searches.len(),
             files,

@@ -2,13 +2,15 @@
 
 use echolot_project::run_log::Run;
 use serde::Serialize;
+use smol_str::SmolStr;
 
 use super::log_match::Recorded;
 use super::shell_errors::ShellError;
 use crate::excerpt::Excerpt;
 use crate::moment::Moment;
+use crate::output::hints_at_trouble;
 use crate::pattern;
-use crate::session::{Actor, Call, Ending, OUTPUT_HEAD};
+use crate::session::{Actor, Call, Ending};
 use crate::shell::{Command, Joint};
 
 const LONGEST_LINE: usize = 300;
@@ -56,7 +58,7 @@ pub struct Invocation {
     pub place: (usize, usize),
     /// The arguments after the verb.
     #[serde(skip)]
-    pub args: Vec<String>,
+    pub args: Box<[SmolStr]>,
     #[serde(skip)]
     pub ending: Ending,
     /// Whether the line's exit can be this command's at all, unlike in `echolot … | grep`.
@@ -83,7 +85,7 @@ impl Invocation {
 
     /// The arguments that are neither flags nor their values, for the verbs that read traces.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let words = || self.args.iter().map(String::as_str);
+        let words = || self.args.iter().map(SmolStr::as_str);
         let is_operand = |&(word, before): &(&str, &str)| {
             !word.starts_with('-') && !FLAGS_WITH_VALUE.contains(&before)
         };
@@ -136,26 +138,28 @@ pub fn in_call(
     if found.is_empty() {
         return Vec::new();
     }
-    let output = call.output.text();
-    let error =
-        call.logged.is_none().then(|| ShellError::find(&output, commands, call.ending)).flatten();
+    let trouble = Some(&*call.output.clues).filter(|clues| hints_at_trouble(clues));
+    let line = Excerpt::of(call.subject(), LONGEST_LINE);
+    let error = trouble
+        .filter(|_| call.logged.is_none())
+        .and_then(|clues| ShellError::find(clues, commands, call.ending));
     let started = !matches!(call.ending, Ending::Refused | Ending::Skipped);
     let exit = call.exit.or((call.ending == Ending::Done).then_some(0));
-    let invocation = |&(at, verb, args): &(usize, &str, &[String])| {
+    let invocation = |&(at, verb, args): &(usize, &str, &[SmolStr])| {
         let unreached = error.as_ref().is_some_and(|error| error.stopped(at, found.len()));
         let mut invocation = Invocation {
             ts: call.at,
             agent: call.actor.clone(),
-            sub: Excerpt::name(verb),
-            argv: Excerpt::name(&commands[at].written),
-            command: Excerpt::of(call.subject(), LONGEST_LINE),
+            sub: if call.logged.is_some() { Excerpt::name(verb) } else { Excerpt::own(verb) },
+            argv: commands[at].written.clone(),
+            command: line.clone(),
             is_error: unreached || exit.map_or(call.ending == Ending::Failed, is_failure),
             exit: exit.filter(|&exit| !unreached || exit != 0),
             duration_s: call.seconds,
             output_chars: call.output.chars,
-            output_head: Excerpt::of(&call.output.head, OUTPUT_HEAD),
+            output_head: call.output.head.clone(),
             config: config_of(args).map(Excerpt::name),
-            traceback: !unreached && has_crash(&output),
+            traceback: !unreached && trouble.is_some_and(has_crash),
             is_help: matches!(verb, "help" | "explain")
                 || args.iter().any(|word| word == "-h" || word == "--help"),
             shell_error: error.is_some(),
@@ -163,7 +167,7 @@ pub fn in_call(
             ran: started && !unreached,
             recorded: None,
             place: (index, at),
-            args: args.to_vec(),
+            args: args.into(),
             ending: call.ending,
             may_own_exit: commands[at + 1..].iter().all(|later| later.joint == Joint::And),
         };
@@ -173,7 +177,7 @@ pub fn in_call(
     found.iter().map(invocation).collect()
 }
 
-fn verb_of(words: &[String]) -> (&str, &[String]) {
+fn verb_of(words: &[SmolStr]) -> (&str, &[SmolStr]) {
     let Some((first, rest)) = words.split_first() else { return ("status", &[]) };
     match first.as_str() {
         "--tp-binary" => verb_of(rest.get(1..).unwrap_or(&[])),
@@ -185,9 +189,9 @@ fn verb_of(words: &[String]) -> (&str, &[String]) {
 }
 
 /// Unknown if it depends on a variable from outside the line.
-fn config_of(args: &[String]) -> Option<&str> {
+fn config_of(args: &[SmolStr]) -> Option<&str> {
     let named = args.iter().enumerate().find_map(|(at, word)| match word.as_str() {
-        "-c" | "--config" => args.get(at + 1).map(String::as_str),
+        "-c" | "--config" => args.get(at + 1).map(SmolStr::as_str),
         word => word.strip_prefix("--config=").or(word.strip_prefix("-c")),
     });
     named.filter(|path| !path.contains('$'))
@@ -195,9 +199,6 @@ fn config_of(args: &[String]) -> Option<&str> {
 
 /// A traceback from `python -c` or `python -` is the agent's own script's.
 fn has_crash(output: &str) -> bool {
-    if !pattern!("Traceback|panicked|fault in echolot").is_match(output) {
-        return false;
-    }
     let mut tracebacks = output.split("Traceback (most recent call last)").skip(1);
     let is_inline = |frames: &str| pattern!(r#"^:?\s*File "<(?:stdin|string)>""#).is_match(frames);
     tracebacks.any(|frames| !is_inline(frames))

@@ -83,6 +83,9 @@ pub fn attach<'a>(
         return own;
     };
     let runs = &log[within(log, started.plus(-SLACK_S), ended.plus(SLACK_S))];
+    if runs.is_empty() {
+        return own;
+    }
     let mut taken = vec![false; runs.len()];
     for step in steps {
         let Some(mut expected) = step.call.at else { continue };

@@ -35,6 +35,10 @@ use crate::session::{Call, Ending, Session, TurnKind};
 use crate::setting::Setting;
 use crate::shell::{self, Command};
 
+/// Calls are read so many at a time, which bounds what is held twice.
+const BATCH: usize = 4_096;
+const LEAST_FOR_A_THREAD: usize = 512;
+
 /// A call, with its shell line read.
 pub struct Step<'a> {
     pub call: &'a Call,
@@ -69,23 +73,25 @@ pub struct Work<'a> {
 
 impl<'a> Work<'a> {
     pub fn of(session: &'a Session, setting: &'a Setting) -> Self {
-        let mut lines: Vec<&str> = session.calls.iter().filter_map(Call::command).collect();
-        lines.par_sort_unstable();
-        lines.dedup();
-        let parsed: HashMap<&str, Arc<[Command]>> =
-            lines.into_par_iter().map(|line| (line, shell::parse(line).into())).collect();
+        let (mut steps, mut invocations) = (Vec::with_capacity(session.calls.len()), Vec::new());
         let verbs = &setting.verbs;
-        let read = |(index, call): (usize, &'a Call)| {
-            let commands = call.command().map(|line| parsed[line].clone()).unwrap_or_default();
-            (call, invocations::in_call(index, call, &commands, verbs), commands)
-        };
-        let calls: Vec<_> = session.calls.par_iter().enumerate().map(read).collect();
-        let mut invocations = Vec::with_capacity(calls.iter().map(|call| call.1.len()).sum());
-        let mut steps = Vec::with_capacity(calls.len());
-        for (call, found, commands) in calls {
-            let first = invocations.len();
-            invocations.extend(found);
-            steps.push(Step { call, commands, invocations: first..invocations.len() });
+        for batch in session.calls.chunks(BATCH) {
+            let done = steps.len();
+            // Agents repeat their lines, and the grammar is slow.
+            let read = |known: &mut HashMap<&'a str, Arc<[Command]>>,
+                        (at, call): (usize, &'a Call)| {
+                let line = call.command().unwrap_or("");
+                let commands = known.entry(line).or_insert_with(|| shell::parse(line).into());
+                (call, invocations::in_call(done + at, call, commands, verbs), commands.clone())
+            };
+            let calls = batch.par_iter().enumerate().with_min_len(LEAST_FOR_A_THREAD);
+            for (call, found, commands) in
+                calls.map_init(HashMap::default, read).collect::<Vec<_>>()
+            {
+                let first = invocations.len();
+                invocations.extend(found);
+                steps.push(Step { call, commands, invocations: first..invocations.len() });
+            }
         }
         let runs = log_match::attach(session, &setting.log.runs, &steps, &mut invocations);
         Self { session, setting, steps, invocations, runs }

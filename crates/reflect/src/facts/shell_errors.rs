@@ -1,5 +1,7 @@
 //! Errors that the shell printed itself, and the commands that it then never reached.
 
+use smol_str::SmolStr;
+
 use crate::pattern;
 use crate::session::Ending;
 use crate::shell::{Command, Joint, base_name};
@@ -12,10 +14,6 @@ pub struct ShellError {
 
 impl ShellError {
     pub fn find(output: &str, commands: &[Command], ending: Ending) -> Option<Self> {
-        let any = pattern!(
-            r"not found|no matches found|cd:|BUILD FAILED|\(eval\):|: syntax error|: unexpected EOF"
-        );
-        any.find(output)?;
         let line_failed = ending == Ending::Failed;
         let by_name =
             |program: &str| commands.iter().position(|one| one.program == base_name(program));
@@ -62,7 +60,7 @@ impl ShellError {
 /// The shell prints the glob with its variables expanded, so only its end may match the line.
 fn closest_to_glob(glob: &str, commands: &[Command]) -> Option<usize> {
     let shared =
-        |word: &String| word.rsplit('/').zip(glob.rsplit('/')).take_while(|(a, b)| a == b).count();
+        |word: &SmolStr| word.rsplit('/').zip(glob.rsplit('/')).take_while(|(a, b)| a == b).count();
     let scores = commands.iter().map(|command| command.args.iter().map(shared).max().unwrap_or(0));
     let best = scores.enumerate().rev().max_by_key(|&(_, score)| score);
     best.filter(|&(_, score)| score > 0).map(|(at, _)| at)

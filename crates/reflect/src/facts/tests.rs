@@ -91,3 +91,18 @@ fn reflecting_alone_makes_no_candidate() {
         [true; 3]
     );
 }
+
+#[test]
+fn a_search_of_a_top_level_source_directory_reads_sources() {
+    let window = sh("grep -rn load src/main").report().cost.window_main;
+    assert_eq!(json!(window)["by_activity"]["source reading"]["calls"], 1);
+}
+
+#[test]
+fn a_crash_is_seen_behind_a_long_backtrace() {
+    let filler = "  a line\n".repeat(200);
+    let output = format!("{filler}thread 'main' panicked at a.rs:1:1:\n{filler}");
+    let crashed = |script: Script| script.report().echolot_calls[0].traceback;
+    assert!(crashed(sh("echolot analyze").fails(101, &output)));
+    assert!(!crashed(sh("echolot reflect").prints(&output)));
+}

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::json::{self, Raw};
 use super::{Transcript, lines, tools};
-use crate::excerpt::{Excerpt, kept};
+use crate::excerpt::{Excerpt, kept, without_thinking};
 use crate::moment::{Moment, between};
 use crate::pattern;
 use crate::session::{
@@ -19,6 +20,18 @@ use crate::session::{
 };
 
 const UNKNOWN_TYPES_NAMED: usize = 8;
+
+/// A digest of the id of a row, call or response. A long session has too many to keep their text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Id(u64);
+
+impl Id {
+    pub fn of(text: &str) -> Self {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(text.as_bytes());
+        Self(hasher.finish())
+    }
+}
 
 /// What became of a row that parsed.
 pub enum Fate {
@@ -42,10 +55,10 @@ pub struct Draft {
     pub actor: Actor,
     /// The latest time seen, which stands in for a row that has none.
     pub now: Option<Moment>,
-    call_ids: HashMap<String, usize>,
+    call_ids: HashMap<Id, usize>,
     question_ids: HashMap<String, Range<usize>>,
-    responses: HashMap<String, (Actor, Usage)>,
-    disowned: HashSet<String>,
+    responses: HashMap<Id, (Actor, Usage)>,
+    disowned: HashSet<Id>,
     unknown_types: BTreeMap<String, usize>,
 }
 
@@ -156,6 +169,7 @@ impl Draft {
     }
 
     pub fn turn(&mut self, kind: TurnKind, text: &str) {
+        let text = if kind == TurnKind::Reply { without_thinking(text) } else { text.into() };
         let text = text.trim();
         if text.is_empty() && kind != TurnKind::Interrupt {
             return;
@@ -190,12 +204,13 @@ impl Draft {
 
     /// A streamed response repeats its usage, or lets it grow, so the largest figures count.
     pub fn response(&mut self, id: &str, usage: Usage) {
+        let key = Id::of(id);
         if id.is_empty() {
             self.spend(usage);
-        } else if let Some((_, known)) = self.responses.get_mut(id) {
+        } else if let Some((_, known)) = self.responses.get_mut(&key) {
             *known = known.combine(usage, u64::max);
-        } else if !self.disowned.contains(id) {
-            self.responses.insert(id.to_owned(), (self.actor.clone(), usage));
+        } else if !self.disowned.contains(&key) {
+            self.responses.insert(key, (self.actor.clone(), usage));
         }
     }
 
@@ -205,11 +220,11 @@ impl Draft {
 
     /// Starts a call and returns its index, unless this id was seen before.
     pub fn call(&mut self, id: &str, call: Call) -> Option<usize> {
-        let index = self.session.calls.len();
-        if self.call_ids.contains_key(id) || self.disowned.contains(id) {
+        let (key, index) = (Id::of(id), self.session.calls.len());
+        if self.call_ids.contains_key(&key) || self.disowned.contains(&key) {
             return None;
         } else if !id.is_empty() {
-            self.call_ids.insert(id.to_owned(), index);
+            self.call_ids.insert(key, index);
         }
         if let Action::Skill(name) = &call.action {
             self.skill(name);
@@ -219,7 +234,7 @@ impl Draft {
     }
 
     pub fn call_index(&self, id: &str) -> Option<usize> {
-        self.call_ids.get(id).copied()
+        self.call_ids.get(&Id::of(id)).copied()
     }
 
     /// Starts the edits of one patch, a call for each file, and returns those that are new.
@@ -243,8 +258,7 @@ impl Draft {
         let call = &mut self.session.calls[index];
         call.ending = tools::ending_of(ending, exit, output);
         call.exit = exit.filter(|_| matches!(call.ending, Ending::Done | Ending::Failed));
-        let is_telling = call.ending != Ending::Done || call.subject().contains("echolot");
-        call.output = if is_telling { Output::of(output) } else { Output::head_of(output) };
+        call.output = Output::of(call, output);
         call.seconds = between(call.at, self.now);
     }
 

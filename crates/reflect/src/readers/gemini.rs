@@ -36,8 +36,10 @@ fn find(folder: &Path, project: &Spellings) -> Vec<Transcript> {
     let mut found: IndexMap<String, Transcript> = IndexMap::new();
     for directory in entries(&folder.join("tmp")) {
         let name = file_name(&directory);
-        let listed =
-            index.iter().find(|(_, listed)| listed.text() == name).map(|(path, _)| path.clone());
+        let listed = index
+            .iter()
+            .find(|(_, listed)| listed.text() == name)
+            .map(|(path, _)| path.to_string());
         let root = listed.or_else(|| std::fs::read_to_string(directory.join(".project_root")).ok());
         let is_ours = match root {
             Some(root) if !project.is(root.trim()) => continue,
@@ -230,8 +232,8 @@ fn kept_call(raw: &ToolCall<'_>) -> KeptCall {
         "error" => Ending::Failed,
         _ => Ending::Unknown,
     };
-    (call.ending, call.exit, call.output) =
-        (tools::ending_of(ending, exit, output), exit, Output::of(output));
+    (call.ending, call.exit) = (tools::ending_of(ending, exit, output), exit);
+    call.output = Output::of(&call, output);
     let talks =
         matches!(call.action, Action::Ask | Action::Delegate) || call.tool == "complete_task";
     KeptCall {

@@ -11,7 +11,9 @@ use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+use smol_str::SmolStr;
 
+use super::draft::Id;
 use crate::moment::Moment;
 use crate::pattern;
 
@@ -66,12 +68,21 @@ impl<'a> Raw<'a> {
         Some(self.text().into_owned()).filter(|text| !text.is_empty())
     }
 
-    /// A string, or the `text` of each block in a list.
+    pub fn id(self) -> Option<Id> {
+        Some(self.text()).filter(|text| !text.is_empty()).map(|text| Id::of(&text))
+    }
+
+    /// A string, or the `text` of each block in a list, but for those that are a model's thinking.
     pub fn prose(self) -> Cow<'a, str> {
         if !self.json().starts_with('[') {
             return self.text();
         }
-        let texts = self.items().into_iter().map(|block| block.get("text").or(block).text());
+        let texts = self.items().into_iter().filter_map(|block| {
+            let fields = block.fields();
+            let is_thinking = fields.get("thought").is_true()
+                || pattern!("thinking|reasoning").is_match(&fields.get("type").text());
+            (!is_thinking).then(|| fields.get("text").or(block).text())
+        });
         texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n").into()
     }
 
@@ -109,7 +120,7 @@ impl<'a> Raw<'a> {
     }
 }
 
-pub type Object<'a> = IndexMap<String, Raw<'a>, foldhash::fast::RandomState>;
+pub type Object<'a> = IndexMap<SmolStr, Raw<'a>, foldhash::fast::RandomState>;
 
 #[derive(Default)]
 pub struct Fields<'a>(pub Object<'a>);

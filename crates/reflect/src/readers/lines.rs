@@ -25,20 +25,31 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 /// Calls `visit` with each line that is not blank, and whether it was valid UTF-8.
 pub fn each(path: &Path, mut visit: impl FnMut(&str, bool)) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(BUFFER, open(path)?);
-    let mut line = Vec::new();
-    while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
-        if !line.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-        }
-        let bytes = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+    let mut hand_over = |line: &[u8]| {
+        let bytes = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         match str::from_utf8(bytes) {
             Ok("") => {}
             Ok(text) => visit(text, true),
             Err(_) => visit(&String::from_utf8_lossy(bytes), false),
         }
+    };
+    let mut line = Vec::new();
+    loop {
+        // Only a line that runs past the buffer's end is copied.
+        let (buffer, mut start) = (reader.fill_buf()?, 0);
+        for end in memchr::memchr_iter(b'\n', buffer) {
+            hand_over(&buffer[start..end]);
+            start = end + 1;
+        }
+        reader.consume(start);
         line.clear();
+        if reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        } else if !line.ends_with(b"\n") {
+            reader.skip_until(b'\n')?;
+        }
+        hand_over(&line);
     }
-    Ok(())
 }
 
 /// Reads the start of a file, twice as much each time, until `find` finds its answer in it.
@@ -72,6 +83,16 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
+
+    #[test]
+    fn lines_come_whole_wherever_the_buffer_ends() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let lengths = [BUFFER - 1, 5, BUFFER, 3 * BUFFER, 1, 2];
+        std::fs::write(&file, lengths.map(|length| "x".repeat(length)).join("\n")).unwrap();
+        let mut seen = Vec::new();
+        each(file.path(), |line, _| seen.push(line.len())).unwrap();
+        assert_eq!(seen, lengths);
+    }
 
     #[test]
     fn a_head_is_read_no_further_than_its_answer() {

@@ -80,7 +80,7 @@ fn call(run: &Run) -> Call {
     let arguments = echolot_text::secrets::mask_arguments(&run.argv);
     let words =
         ["echolot".into()].into_iter().chain(arguments.iter().map(|word| inert::shell_word(word)));
-    Call {
+    let call = Call {
         at: run.ts.map(Moment::from),
         ending: match run.exit {
             0 => Ending::Done,
@@ -88,9 +88,9 @@ fn call(run: &Run) -> Call {
             _ => Ending::Failed,
         },
         exit: Some(run.exit),
-        output: Output::of(run.error.as_deref().unwrap_or("")),
         seconds: Some(seconds(run)),
         logged: Some(Box::new(run.clone())),
         ..tools::shell(&words.collect::<Vec<_>>().join(" "))
-    }
+    };
+    Call { output: Output::of(&call, run.error.as_deref().unwrap_or("")), ..call }
 }

@@ -353,3 +353,41 @@ fn older_and_scripted_codex_calls_give_their_line_and_exit() {
         );
     }
 }
+
+fn claude_code_report(rows: &[Value]) -> Report {
+    let folder = TempDir::new().unwrap();
+    save(folder.path().join("projects/-work-app/s.jsonl"), rows);
+    reports(CLIENTS[0], folder.path()).remove(0)
+}
+
+#[test]
+fn a_notice_of_the_client_hides_no_prompt_and_no_answer() {
+    let user = |text: &str| json!({"type": "user", "message": {"content": text}});
+    let call = json!({"type": "tool_use", "id": "h", "name": "Agent", "input": {"subagent_type": "perf-hunter"}});
+    let result = json!({"type": "tool_result", "tool_use_id": "h", "content": "Async agent launched. agentId: a1"});
+    let report = claude_code_report(&[
+        user(
+            "<ide_selection>A.kt</ide_selection>\n<system-reminder>x</system-reminder>\nwhy slow?",
+        ),
+        user("<bash-stdout>a</bash-stdout><bash-stderr></bash-stderr>"),
+        json!({"type": "assistant", "message": {"content": [call]}}),
+        json!({"type": "user", "message": {"content": [result]}}),
+        user(
+            "<system-reminder>\n<task-notification>\n<task-id>a1</task-id><result>GC</result></task-notification></system-reminder>",
+        ),
+    ]);
+    assert_eq!(json!(report.entry.user_prompts), json!([{"ts": null, "text": "why slow?"}]));
+    assert_eq!(json!(report.hunts[0].final_text), "GC");
+}
+
+#[test]
+fn thinking_within_a_reply_is_left_out() {
+    let folder = TempDir::new().unwrap();
+    let file = WRITERS[2](folder.path());
+    let parts = json!([{"text": "private", "thought": true}, {"text": "<think>\nprivate</think>It is GC."}]);
+    let reply = json!({"id": "last", "type": "gemini", "timestamp": time(59), "content": parts});
+    fs::write(&file, format!("{}{reply}\n", fs::read_to_string(&file).unwrap())).unwrap();
+    let report = json!(reports(CLIENTS[2], folder.path())[0]);
+    assert_eq!(report["conclusion"]["text"], "It is GC.");
+    assert!(!report.to_string().contains("private"));
+}

@@ -42,7 +42,7 @@ pub fn call(name: &str, input: &Fields<'_>) -> Call {
             named("Skill", Action::Skill(text(&["skill", "name", "command"])))
         }
         _ => match command_of(name, input) {
-            Some(command) if name.contains("__") => Call { tool: kept(name, 0), ..shell(&command) },
+            Some(command) if name.contains("__") => named(name, shell(&command).action),
             Some(command) => shell(&command),
             None => named(name, Action::Other),
         },
@@ -50,7 +50,7 @@ pub fn call(name: &str, input: &Fields<'_>) -> Call {
 }
 
 pub fn named(tool: &str, action: Action) -> Call {
-    Call { tool: kept(tool, 0), action, ..Call::default() }
+    Call { tool: first_chars(tool, LONGEST_PROMPT).into(), action, ..Call::default() }
 }
 
 pub fn shell(command: &str) -> Call {

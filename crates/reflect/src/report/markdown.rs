@@ -377,7 +377,7 @@ fn window(page: &mut Page, title: &str, window: &Window) {
                 plain(activity.name()),
                 plain(part.calls),
                 plain(part.chars),
-                Some(format!("{:.0}%", part.share)),
+                Some(format!("{:.1}%", part.share)),
             ]
         });
         page.paragraph(page::table(&[title, ">Calls", ">Characters", ">Share"], rows));

@@ -21,6 +21,7 @@ use crate::signals::{self, Outcome, Severity};
 
 pub(crate) const SCHEMA: u32 = 1;
 const LONGEST_NOTE: usize = 400;
+const MOST_CALLS_INDENTED: usize = 2_000;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -102,6 +103,14 @@ pub struct LastWords {
 impl Report {
     pub fn of(session: &Session, setting: &Setting) -> Self {
         Self::from_work(Work::of(session, setting))
+    }
+
+    /// Indented, unless it is too long for anyone to read by eye.
+    pub fn json(&self) -> String {
+        if self.echolot_calls.len() <= MOST_CALLS_INDENTED {
+            return echolot_project::json_text(self);
+        }
+        serde_json::to_string(self).unwrap_or_default() + "\n"
     }
 
     pub(crate) fn from_work(work: Work<'_>) -> Self {
@@ -258,6 +267,15 @@ mod tests {
         assert!(
             !markdown.lines().any(|line| line.starts_with("## Forged") || line.starts_with("```"))
         );
+    }
+
+    #[test]
+    fn a_very_long_json_is_whole_on_one_line() {
+        let line = "echolot;".repeat(super::MOST_CALLS_INDENTED + 1);
+        let text = Script::new().sh(&line).report().json();
+        let read: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(text.lines().count(), 1);
+        assert_eq!(read["echolot_calls"][super::MOST_CALLS_INDENTED]["sub"], "status");
     }
 
     #[test]

@@ -59,6 +59,10 @@ fn missed_ends(tree: &Tree, line: &str) -> Vec<usize> {
 fn tamed(line: &str) -> Vec<u8> {
     let plain = |byte: u8| if byte.is_ascii() && byte != 0 { byte } else { b'x' };
     let mut bytes: Vec<u8> = line.bytes().map(plain).collect();
+    // It also loses a lone `-` before a redirection.
+    for lone in pattern!(r" - +[0-9&]?[<>]").find_iter(line) {
+        bytes[lone.start() + 1] = b'x';
+    }
     let heredoc = pattern!(
         r#"^<<(?:<[^<]|-? *(?:'[ -&(-\[\]-~]{1,40}'|"[ !#-\[\]-~]{1,40}"|\\?[A-Za-z0-9_][!-\[\]-~]{0,39}[ \r\n]))"#
     );

@@ -2,13 +2,17 @@
 
 mod grammar;
 mod plain;
+mod wrappers;
 
 use std::collections::HashMap;
 
 use regex::Captures;
+use smol_str::SmolStr;
 use tree_sitter::Node;
 
 use self::grammar::{children, tree};
+use self::wrappers::{inner_line, unwrapped};
+use crate::excerpt::Excerpt;
 use crate::pattern;
 
 const DEEPEST: usize = 200;
@@ -28,14 +32,14 @@ pub enum Joint {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
     /// Without its directory, and without `env`, `timeout` and the like before it.
-    pub program: String,
+    pub program: SmolStr,
     /// Unquoted, with the line's own assignments expanded.
-    pub args: Vec<String>,
+    pub args: Vec<SmolStr>,
     /// The arguments as they were written. Only echolot's are kept.
-    pub written: String,
+    pub written: Excerpt,
     pub joint: Joint,
     /// The files that its output is redirected to.
-    pub outputs: Vec<String>,
+    pub outputs: Vec<SmolStr>,
     pub appends: bool,
     pub heredoc: Option<String>,
 }
@@ -59,7 +63,12 @@ impl Command {
 
     /// The arguments that are not flags.
     pub fn operands(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.args.iter().map(String::as_str).filter(|word| !word.starts_with('-'))
+        self.args.iter().map(SmolStr::as_str).filter(|word| !word.starts_with('-'))
+    }
+
+    /// Its arguments and its heredoc, where an inline script can be.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.args.iter().map(SmolStr::as_str).chain(self.heredoc.as_deref())
     }
 }
 
@@ -75,7 +84,7 @@ pub fn parse(line: &str) -> Vec<Command> {
 }
 
 /// A word's value, and how it was written.
-type Word<'l> = (String, &'l str);
+type Word<'l> = (SmolStr, &'l str);
 
 #[derive(Default)]
 struct Walk {
@@ -149,7 +158,7 @@ impl Walk {
                 self.visit(part, line, depth + 1);
             }
             if part.kind() != "variable_assignment" {
-                words.push((self.value(part, line), text(part, line)));
+                words.push((self.value(part, line).into(), text(part, line)));
             }
         }
         self.joint = joint;
@@ -159,17 +168,19 @@ impl Walk {
     fn push(&mut self, words: Vec<Word<'_>>, depth: usize) {
         let Some(((program, _), arguments)) = unwrapped(&words).split_first() else { return };
         let program = base_name(program).trim_end_matches(".exe").trim_end_matches(".bat");
-        if let ("sh" | "bash" | "zsh", [(flag, _), (inner, _), ..]) = (program, arguments)
-            && matches!(flag.as_str(), "-c" | "-lc" | "-ec")
-        {
+        if let Some(inner) = inner_line(program, arguments) {
             // Expansion lets a line run itself, so only a few shells may nest.
-            return self.line(inner, depth + DEEPEST / 2);
+            return self.line(&inner, depth + DEEPEST / 2);
         }
-        let quoted = arguments.iter().filter(|_| program == "echolot");
+        let written = || Vec::from_iter(arguments.iter().map(|&(_, written)| written)).join(" ");
         self.commands.push(Command {
-            program: program.to_owned(),
+            program: program.into(),
             args: arguments.iter().map(|(value, _)| value.clone()).collect(),
-            written: Vec::from_iter(quoted.map(|&(_, written)| written)).join(" "),
+            written: if program == "echolot" {
+                Excerpt::name(&written())
+            } else {
+                Excerpt::default()
+            },
             joint: std::mem::take(&mut self.joint),
             ..Command::default()
         });
@@ -178,13 +189,13 @@ impl Walk {
     fn redirect(&mut self, node: Node<'_>, line: &str) {
         let parts = children(node);
         let Some(at) = parts.iter().position(|part| !part.is_named()) else { return };
-        let mut words = parts[at + 1..].iter().map(|&part| self.value(part, line));
+        let mut words = parts[at + 1..].iter().map(|&part| SmolStr::from(self.value(part, line)));
         let (operator, target, rest) = (parts[at].kind(), words.next(), Vec::from_iter(words));
         let Some(command) = self.commands.last_mut() else { return };
         // The grammar takes the arguments that follow a redirection for more targets.
         command.args.extend(rest);
         if matches!(operator, ">" | ">>" | "&>" | "&>>" | ">|") {
-            command.outputs.extend(target);
+            command.outputs.extend(target.filter(|file| file != "/dev/null"));
             command.appends |= operator.ends_with(">>");
         }
     }
@@ -216,26 +227,6 @@ impl Walk {
     }
 }
 
-/// The words from the program on, past the programs that only start another.
-fn unwrapped<'w, 'l>(mut words: &'w [Word<'l>]) -> &'w [Word<'l>] {
-    loop {
-        let word = |at: usize| words.get(at).map_or("", |(word, _)| word.as_str());
-        let own = match (base_name(word(0)), word(1)) {
-            ("command", "-v" | "-V") => return words,
-            ("uv" | "pipx" | "poetry", "run") | ("python" | "python3", "-m") => 2,
-            ("uvx", "--from") => 3,
-            ("command" | "env" | "exec" | "nice" | "nohup" | "sudo" | "time" | "timeout", _) => 1,
-            ("uvx" | "xargs" | "caffeinate", _) => 1,
-            _ => return words,
-        };
-        let is_option =
-            |word: &str| pattern!(r"^(?:-|[0-9{]|[A-Za-z_][A-Za-z0-9_]*=)").is_match(word);
-        let program = (own..words.len()).find(|&at| !is_option(word(at)));
-        let Some(program) = program else { return words };
-        words = &words[program..];
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -261,6 +252,16 @@ mod tests {
             ("a | b | c # d\nA=1 e 2>&1", &["a", "b", "c", "e"]),
             ("cat <<END-OF-TEXT\necholot\nEND-OF-TEXT", &["cat"]),
             ("command -v echolot", &["command·-v·echolot"]),
+            ("timeout -s KILL 60 sudo -u me env -u A echolot names", &["echolot·names"]),
+            ("gtimeout 9 stdbuf -oL arch -arm64 echolot", &["echolot"]),
+            ("uv run --project ../echolot echolot names", &["echolot·names"]),
+            ("mise exec java@17 -- echolot collect", &["echolot·collect"]),
+            ("ls | xargs -I % echolot probe %", &["ls", "echolot·probe·%"]),
+            ("find . -name echolot -exec echolot probe {} +", &["echolot·probe·{}·+"]),
+            ("sudo grep -r echolot .", &["grep·-r·echolot·."]),
+            ("bash -euo pipefail -c 'echolot names'", &["echolot·names"]),
+            ("eval 'echolot names'; bash ./gradlew tasks", &["echolot·names", "gradlew·tasks"]),
+            ("cat - 2>&1 > a", &["cat·-"]),
             (r"ls my\ app", &["ls·my app"]),
         ] {
             assert_eq!(commands(line), expected, "{line}");
@@ -272,7 +273,7 @@ mod tests {
         let line = parse("a && b >> log || c | d; cat > x.yml <<EOF\nk: 1\nEOF\n");
         let joints: Vec<_> = line.iter().map(|command| command.joint).collect();
         assert_eq!(joints, [Joint::Then, Joint::And, Joint::Or, Joint::Pipe, Joint::Then]);
-        assert_eq!((&line[1].outputs[..], line[1].appends), (&["log".to_owned()][..], true));
+        assert_eq!((&line[1].outputs[..], line[1].appends), (&["log".into()][..], true));
         assert_eq!((&*line[4].outputs[0], line[4].heredoc.as_deref()), ("x.yml", Some("k: 1\n")));
     }
 
@@ -290,7 +291,7 @@ mod tests {
         #[test]
         fn a_quoted_word_comes_back_whole(word in "[ -~é\n]{0,30}") {
             let line = parse(&format!("echolot hunt {}", echolot_text::inert::shell_word(&word)));
-            prop_assert_eq!((line.len(), &line[0].args[1]), (1, &word));
+            prop_assert_eq!((line.len(), &*line[0].args[1]), (1, &*word));
         }
     }
 }

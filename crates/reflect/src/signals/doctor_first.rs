@@ -5,8 +5,7 @@ pub static SIGNAL: Signal = Signal {
     id: "doctor_first",
     group: Group::Protocol,
     fires: "Warns if no `doctor`, or self-check of `init`, came before the first `analyze`, or if \
-        the last one failed. A missing one is only info where the agent followed echolot's \
-        texts outside a hunt, since they ask for none there.",
+        the last one failed.",
     why: "Numbers from an installation that was not checked, or that failed its check, cannot be \
         trusted.",
     hint: "See which text the agent had loaded, and whether that text puts `echolot doctor -q` \
@@ -27,9 +26,6 @@ fn check(facts: &Facts<'_>) -> Option<Finding> {
             Severity::Warn.of("`analyze` ran after a failed self-check", row(check))
         }
         Some(_) => Severity::Ok.says("A self-check passed before the first `analyze`"),
-        None if is_guided_outside_a_hunt(facts) => {
-            Severity::Info.of("`analyze` ran without `doctor`, outside a hunt", row(analyze))
-        }
         None => Severity::Warn.of("`analyze` ran without `doctor`", row(analyze)),
     }
 }
@@ -44,17 +40,6 @@ fn has_failed(check: &Invocation) -> bool {
         Some(names) => !names.is_empty(),
         None => check.surely_failed(),
     }
-}
-
-fn is_guided_outside_a_hunt(facts: &Facts<'_>) -> bool {
-    let work = &facts.work;
-    let skills = || work.session.skills.iter().map(String::as_str);
-    let guides = || work.real(&["guide"]);
-    let hunts = !facts.hunts.is_empty()
-        || work.real(&["hunt"]).next().is_some()
-        || skills().any(|skill| skill == "echolot-hunt")
-        || guides().any(|call| call.reads_guide("hunt") || call.reads_guide("loop"));
-    !hunts && (skills().any(|skill| skill.starts_with("echolot")) || guides().next().is_some())
 }
 
 #[cfg(test)]
@@ -75,14 +60,7 @@ mod tests {
             "warn [1]"
         );
         assert_eq!(sh("echolot guide hunt").hunt().sh("echolot analyze").verdict(&SIGNAL), "warn");
-    }
-
-    #[test]
-    fn only_informs_where_the_texts_ask_for_none() {
-        assert_eq!(
-            sh("echolot guide setup").sh("echolot analyze a.pftrace").verdict(&SIGNAL),
-            "info"
-        );
+        assert_eq!(sh("echolot guide setup").sh("echolot analyze a.t").verdict(&SIGNAL), "warn");
     }
 
     #[test]

@@ -37,19 +37,19 @@ fn kind(step: &Step<'_>) -> Option<&'static str> {
     let call = step.call;
     let is_search = step.commands.last().is_some_and(|last| last.is(&["grep", "rg"]));
     match call.ending {
-        Ending::Refused if call.output.head.starts_with("PreToolUse") => return Some("hook"),
+        Ending::Refused if call.output.clues.starts_with("PreToolUse") => return Some("hook"),
         Ending::Refused => return Some("harness denial"),
         Ending::Overran => return Some("backgrounded"),
         // Finding nothing is an answer.
         Ending::Failed
-            if is_search && call.exit == Some(1) && call.output.head.trim().is_empty() =>
+            if is_search && call.exit == Some(1) && call.output.clues.trim().is_empty() =>
         {
             return None;
         }
         Ending::Failed if !step.runs_echolot() => {}
         _ => return None,
     }
-    let output = call.output.text();
+    let output = &call.output.clues;
     let kinds = [
         ("hook", pattern!(r"(?i-u)\bhook\b")),
         ("missing module", pattern!("ModuleNotFoundError|No module named|Cannot find module")),
@@ -58,7 +58,7 @@ fn kind(step: &Step<'_>) -> Option<&'static str> {
         ("permission denied", pattern!("(?i)permission denied|operation not permitted")),
         ("timeout", pattern!("(?i)timed out|timeout")),
     ];
-    Some(kinds.iter().find(|(_, words)| words.is_match(&output)).map_or("other", |(kind, _)| kind))
+    Some(kinds.iter().find(|(_, words)| words.is_match(output)).map_or("other", |(kind, _)| kind))
 }
 
 #[cfg(test)]

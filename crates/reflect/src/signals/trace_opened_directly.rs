@@ -31,8 +31,7 @@ fn opens_trace(facts: &Facts<'_>, step: &Step<'_>) -> bool {
     }
     let queries = pattern!(r"trace_processor|TraceProcessor\(|(?:import|from) perfetto");
     let others = step.commands.iter().filter(|command| command.program != "echolot");
-    let mut texts =
-        others.flat_map(|one| [&one.program].into_iter().chain(&one.args).chain(&one.heredoc));
+    let mut texts = others.flat_map(|one| [one.program.as_str()].into_iter().chain(one.texts()));
     texts.any(|text| queries.is_match(text))
         || facts
             .work

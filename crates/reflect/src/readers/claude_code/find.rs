@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::CLIENT;
 use crate::moment::Moment;
+use crate::readers::draft::Id;
 use crate::readers::json::{self, Raw};
 use crate::readers::{Spellings, Transcript, jsonl_stem, lines};
 
@@ -114,7 +115,7 @@ fn link_forks(sessions: &mut [Transcript]) {
 }
 
 /// The uuids of the rows that another session wrote first.
-pub fn inherited(transcript: &Transcript) -> HashSet<String> {
+pub fn inherited(transcript: &Transcript) -> HashSet<Id> {
     let opened = |file: &Path| opening(file).and_then(|opening| opening.at);
     let mut inherited = HashSet::new();
     for ancestor in &transcript.ancestors {
@@ -123,7 +124,7 @@ pub fn inherited(transcript: &Transcript) -> HashSet<String> {
             // Both begin with the same row. The original is the one that went on first, or not at all.
             let ours = stamps(&transcript.file);
             let shared = ours.iter().zip(&theirs).take_while(|(a, b)| a.0 == b.0).count();
-            let parted = |rows: &[(String, Option<Moment>)]| rows.get(shared).and_then(|row| row.1);
+            let parted = |rows: &[(Id, Option<Moment>)]| rows.get(shared).and_then(|row| row.1);
             if (parted(&ours), &transcript.file) < (parted(&theirs), ancestor) {
                 continue;
             }
@@ -133,12 +134,12 @@ pub fn inherited(transcript: &Transcript) -> HashSet<String> {
     inherited
 }
 
-fn stamps(file: &Path) -> Vec<(String, Option<Moment>)> {
+fn stamps(file: &Path) -> Vec<(Id, Option<Moment>)> {
     let mut stamps = Vec::new();
     // What cannot be read of a parent is counted in its fork.
     let _ = lines::each(file, |line, _| {
         let row: Stamped<'_> = json::row(line).unwrap_or_default();
-        stamps.extend(row.uuid.string().map(|uuid| (uuid, row.timestamp.moment())));
+        stamps.extend(row.uuid.id().map(|uuid| (uuid, row.timestamp.moment())));
     });
     stamps
 }

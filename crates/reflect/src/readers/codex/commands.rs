@@ -167,7 +167,7 @@ impl Commands {
         let unsettled = self.running.get(&process).filter(|index| !self.settled.contains(index));
         let Some(&index) = unsettled else { return };
         let before: Output = std::mem::take(&mut draft.session.calls[index].output);
-        draft.end_call(index, reply.ending, reply.exit, &(before.text() + &reply.output));
+        draft.end_call(index, reply.ending, reply.exit, &(before.clues + &reply.output));
         draft.session.calls[index].output.chars = before.chars + reply.output.chars().count();
     }
 

@@ -2,21 +2,23 @@
 
 mod commands;
 mod find;
+mod rows;
+mod subagents;
+mod talk;
 mod tokens;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use serde::Deserialize;
-
 use self::commands::Commands;
+use self::rows::{BOOKKEEPING, Payload, Row};
+use self::subagents::{answer_to_parent, spawned};
+use self::talk::{Channel, Talk, question};
 use self::tokens::Tokens;
 use super::draft::{Draft, Fate};
 use super::json::{self, Fields, Raw, Shape};
-use super::tools::{self, tagged};
-use super::{Client, Transcript};
+use super::{Client, Transcript, tools};
 use crate::moment::Moment;
-use crate::pattern;
 use crate::session::{Action, Actor, Ending, Evidence, Session, TurnKind, Usage};
 
 pub(super) static CLIENT: Client = Client {
@@ -35,80 +37,6 @@ pub(super) static CLIENT: Client = Client {
     read,
 };
 
-const BOOKKEEPING: &[&str] = &[
-    "CollabAgentToolCall",
-    "ContextCompaction",
-    "ImageView",
-    "McpToolCall",
-    "Plan",
-    "WebSearch",
-    "additional_tools",
-    "agent_reasoning",
-    "agent_reasoning_raw_content",
-    "compacted",
-    "compaction",
-    "context_compacted",
-    "entered_review_mode",
-    "error",
-    "exec_command_end",
-    "exited_review_mode",
-    "ghost_snapshot",
-    "inter_agent_communication_metadata",
-    "mcp_tool_call_end",
-    "state",
-    "thread_name_updated",
-    "thread_rolled_back",
-    "thread_settings_applied",
-    "tool_search_call",
-    "tool_search_output",
-    "web_search_end",
-    "world_state",
-];
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Row<'a> {
-    r#type: Raw<'a>,
-    record_type: Raw<'a>,
-    timestamp: Raw<'a>,
-    ordinal: Raw<'a>,
-    payload: Shape<Payload<'a>>,
-}
-
-/// The fields of all payloads. The oldest rollouts have them in the row itself.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Payload<'a> {
-    r#type: Raw<'a>,
-    role: Raw<'a>,
-    content: Raw<'a>,
-    message: Raw<'a>,
-    author: Raw<'a>,
-    last_agent_message: Raw<'a>,
-    model: Raw<'a>,
-    name: Raw<'a>,
-    call_id: Raw<'a>,
-    arguments: Raw<'a>,
-    action: Raw<'a>,
-    input: Raw<'a>,
-    output: Raw<'a>,
-    item: Shape<json::Object<'a>>,
-    started_at_ms: Raw<'a>,
-    changes: Raw<'a>,
-    success: Raw<'a>,
-    response_id: Raw<'a>,
-    usage: Raw<'a>,
-    info: Raw<'a>,
-}
-
-/// The kinds of row that can hold the same message or the same reasoning.
-#[derive(Clone, Copy, PartialEq)]
-enum Channel {
-    Response,
-    Event,
-    Item,
-}
-
 #[derive(Default)]
 struct Thread {
     has_meta: bool,
@@ -118,9 +46,7 @@ struct Thread {
     first_own_row: u64,
     commands: Commands,
     tokens: Tokens,
-    /// The latest message, and the channels that it has come through.
-    said: (String, Vec<Channel>),
-    reasoning: [usize; 3],
+    talk: Talk,
     /// Questions that count once the client has accepted them, by call.
     questions: HashMap<String, String>,
     /// The role that each `spawn_agent` call asked for.
@@ -147,7 +73,7 @@ fn read_thread(draft: &mut Draft, file: &Path, totals: &mut HashSet<Usage>) {
     let mut thread = Thread::default();
     draft.actor = Actor::MAIN;
     draft.read_file(file, |draft, line| thread.row(draft, line, totals));
-    draft.thinking(thread.reasoning.into_iter().max().unwrap_or(0));
+    thread.talk.finish(draft);
     thread.commands.finish(draft);
 }
 
@@ -217,9 +143,9 @@ impl Thread {
         let (id, name) = (payload.call_id.text(), payload.name.text());
         match &*payload.r#type.text() {
             "message" => match &*payload.role.text() {
-                "user" => return self.user_message(draft, payload.content),
+                "user" => return self.talk.user_message(draft, payload.content),
                 "assistant" => {
-                    return self.say(
+                    return self.talk.say(
                         draft,
                         Channel::Response,
                         TurnKind::Reply,
@@ -228,7 +154,7 @@ impl Thread {
                 }
                 _ => return Fate::Bookkeeping,
             },
-            "reasoning" => self.reasoning[Channel::Response as usize] += 1,
+            "reasoning" => self.talk.reasoning(Channel::Response),
             "function_call" => {
                 let arguments = payload.arguments.string();
                 let arguments = arguments.as_deref().map_or(payload.arguments, Raw::from_json);
@@ -298,10 +224,20 @@ impl Thread {
                 return self.item(draft, &Fields(payload.item.object()), started);
             }
             "user_message" => {
-                return self.say(draft, Channel::Event, TurnKind::Prompt, &payload.message.text());
+                return self.talk.say(
+                    draft,
+                    Channel::Event,
+                    TurnKind::Prompt,
+                    &payload.message.text(),
+                );
             }
             "agent_message" => {
-                return self.say(draft, Channel::Event, TurnKind::Reply, &payload.message.text());
+                return self.talk.say(
+                    draft,
+                    Channel::Event,
+                    TurnKind::Reply,
+                    &payload.message.text(),
+                );
             }
             "token_count" => self.tokens.running_total(draft, payload.info, totals),
             "patch_apply_end" => file_changes(
@@ -338,7 +274,7 @@ impl Thread {
                 file_changes(draft, &id, item.get("changes"), applied);
             }
             "UserMessage" => {
-                return self.say(
+                return self.talk.say(
                     draft,
                     Channel::Item,
                     TurnKind::Prompt,
@@ -347,14 +283,14 @@ impl Thread {
             }
             "AgentMessage" if item.get("questions").exists() => return Fate::Repeated,
             "AgentMessage" => {
-                return self.say(
+                return self.talk.say(
                     draft,
                     Channel::Item,
                     TurnKind::Reply,
                     &item.get("content").prose(),
                 );
             }
-            "Reasoning" => self.reasoning[Channel::Item as usize] += 1,
+            "Reasoning" => self.talk.reasoning(Channel::Item),
             "SubAgentActivity" if item.get("kind").text() == "started" => {
                 let role = self.spawns.remove(&*id).flatten();
                 spawned(
@@ -366,37 +302,6 @@ impl Thread {
             }
             "SubAgentActivity" => return Fate::Bookkeeping,
             other => return Fate::unread(other, BOOKKEEPING),
-        }
-        Fate::Used
-    }
-
-    /// The client also speaks in the user's role, in tags or with AGENTS.md.
-    fn user_message(&mut self, draft: &mut Draft, content: Raw<'_>) -> Fate {
-        let text = content.prose();
-        if draft.session.cwd.is_none() {
-            draft.session.cwd = find::cwd_in_context(content.json());
-        }
-        if text.starts_with("<skill>") {
-            draft.skill(tagged(&text, "name").unwrap_or(""));
-            Fate::Used
-        } else if pattern!(r"^\s*(?:<[a-z]+[_ ][a-z_ ]+>|# AGENTS\.md)").is_match(&text) {
-            Fate::Bookkeeping
-        } else {
-            self.say(draft, Channel::Response, TurnKind::Prompt, &text)
-        }
-    }
-
-    fn say(&mut self, draft: &mut Draft, channel: Channel, kind: TurnKind, text: &str) -> Fate {
-        let (latest, channels) = &mut self.said;
-        if latest == text.trim() && !channels.contains(&channel) {
-            channels.push(channel);
-            return Fate::Repeated;
-        }
-        self.said = (text.trim().to_owned(), vec![channel]);
-        match kind {
-            TurnKind::Prompt if draft.actor.is_main() => draft.prompt(text),
-            TurnKind::Prompt => return Fate::Bookkeeping,
-            _ => draft.turn(kind, text),
         }
         Fate::Used
     }
@@ -415,39 +320,4 @@ fn file_changes(draft: &mut Draft, id: &str, changes: Raw<'_>, applied: bool) {
     for index in draft.edits(id, edits.collect()) {
         draft.end_call(index, if applied { Ending::Done } else { Ending::Failed }, None, "");
     }
-}
-
-fn spawned(draft: &mut Draft, thread: &str, role: Option<String>, name: Option<String>) {
-    let now = draft.now;
-    let subagent = draft.subagent(&Actor::subagent(thread));
-    (subagent.kind, subagent.name) = (role, name);
-    subagent.started = subagent.started.or(now);
-}
-
-/// Stands in for the subagent's own rollout where that is missing.
-fn answer_to_parent(draft: &mut Draft, message: &Payload<'_>) {
-    let (author, text, now) = (message.author.string(), message.content.prose(), draft.now);
-    let sender =
-        draft.session.subagents.iter_mut().rfind(|one| one.name.is_some() && one.name == author);
-    if let Some(sender) = sender.filter(|_| text.contains("FINAL_ANSWER")) {
-        sender.set_answer(text.split_once("Payload:\n").map_or(&text, |(_, answer)| answer));
-        sender.ended = sender.ended.max(now);
-    }
-}
-
-/// The tool's schema puts the recommended option first. Only its blocking form returns the answers.
-fn question(draft: &mut Draft, id: &str, asked: Raw<'_>, reply: Raw<'_>) {
-    if !reply.get("accepted").is_true() && !reply.get("answers").exists() {
-        return;
-    }
-    let at = draft.call_index(id).and_then(|index| draft.session.calls[index].at);
-    for question in draft.ask(id, asked) {
-        question.ts = at;
-        question.recommended = question.options.first().cloned();
-    }
-    let questions = asked.get("questions").items();
-    draft.answer(id, |position, _| {
-        let answer = reply.get("answers").get(&questions.get(position)?.get("id").text());
-        Some(answer.get("answers").or(answer).prose().into_owned()).filter(|text| !text.is_empty())
-    });
 }
