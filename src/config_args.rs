@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use echolot_project::config::{self, Scenario};
-use echolot_project::{Config, ConfigError, WriteError};
+use echolot_project::{Config, ConfigError, Project, WriteError};
 
 use crate::invocation::Invocation;
 use crate::outcome::Failure;
@@ -42,10 +42,19 @@ impl ConfigArgs {
         self.config.as_deref().unwrap_or(Path::new(config::FILE_NAME))
     }
 
-    /// Without `-c`, lets the nearest config above the working directory stand in.
-    pub fn search_upward(&mut self) {
-        if self.config.is_none() && !self.path().exists() {
+    /// For verbs that read reports: without `-c`, the nearest config at or above the working
+    /// directory. They need none, so one that was only found, and is broken, only warns.
+    pub fn load_nearest(mut self, call: &mut Invocation) -> Result<Option<Config>, ConfigError> {
+        let is_named = self.config.is_some();
+        if !is_named && !self.path().exists() {
             self.config = config::find_upward(Path::new("."));
+        }
+        match self.load(call) {
+            Err(error) if !is_named => {
+                terminal::warn(format_args!("going on without the config: {error}"));
+                Ok(None)
+            }
+            loaded => loaded,
         }
     }
 
@@ -94,14 +103,27 @@ pub fn select<'a>(
         return Ok(scenario);
     }
     if name.is_none() {
-        let hunted =
-            config.project.hunts().open().and_then(|hunt| config.find_scenario(&hunt.scenario?));
+        let hunted = config.hunted_scenario();
         let why = if hunted.is_some() { "the open investigation's" } else { "the config's first" };
         scenario = hunted.unwrap_or(scenario);
         terminal::note(format_args!("scenario {}, {why}; --scenario picks another", scenario.name));
     }
     call.fact("scenario", &scenario.name);
     Ok(scenario)
+}
+
+/// Where the scenario's latest report is, whether or not there is one.
+pub fn latest_report(
+    config: Option<&Config>,
+    scenario: Option<&str>,
+    call: &mut Invocation,
+) -> Result<PathBuf, Failure> {
+    let dir = match (config, scenario) {
+        (Some(config), _) => config.report_dir(select(config, scenario, call)?),
+        (None, None | Some(config::UNNAMED)) => Project::here().out_dir(),
+        (None, Some(name)) => return Err(scenario_without_config(name)),
+    };
+    Ok(dir.join("report.json"))
 }
 
 pub fn scenario_without_config(name: &str) -> Failure {

@@ -37,7 +37,7 @@ impl Invocation {
         }
         let argv: Vec<String> =
             std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-        let project = Project::at(Path::new("."));
+        let project = Project::here();
         let run = Run {
             ts: Some(Stamp::now()),
             cmd: secrets::mask(verb(&argv)).into_owned(),

@@ -15,6 +15,11 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
     writeln!(io::stdout().lock(), "{text}").map_err(write_failure)
 }
 
+/// Each stays one line, whatever it holds.
+pub fn print_lines(lines: &[String]) -> Result<(), Failure> {
+    lines.iter().try_for_each(|line| print(inert::line(line)))
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     let json = serde_json::to_string_pretty(value).map_err(Failure::input)?;
     writeln!(io::stdout().lock(), "{json}").map_err(write_failure)

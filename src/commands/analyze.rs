@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use echolot_analysis::Settings;
 use echolot_project::stamp::Stamp;
-use echolot_project::{Project, config, json_text};
+use echolot_project::{Project, config};
 use echolot_report::{ConfigOrigin, Report, Toolchain};
 
 use crate::config_args::{ScenarioArgs, Selected};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::pipeline::code::Code;
+use crate::pipeline::pages::Pages;
 use crate::pipeline::settings::{self, Assignment, SubjectArgs};
 use crate::pipeline::trace_files::TraceArgs;
 use crate::pipeline::{places, reading};
@@ -53,8 +54,7 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let selected = args.config.load(call)?;
     let selected = selected.as_ref();
     let config = selected.map(|selected| &selected.config);
-    let project =
-        config.map_or_else(|| Project::at(Path::new(".")), |config| config.project.clone());
+    let project = Project::of(config);
 
     let set = args.set.iter().map(|text| Assignment::parse(text)).collect::<Result<Vec<_>, _>>()?;
     let tuning = settings::tuning(selected.filter(|_| !args.defaults), &set)?;
@@ -79,15 +79,12 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     report.config = origin(selected, args.defaults, &set, &code);
     log(call, &report, &set, placed);
 
-    let pages = Pages::of(&report);
+    let pages = Pages::of_report(&report);
     let written = pages.write(&project, &out);
     // Whether or not it could be kept, the report is shown; and a closed pipe loses no file.
     let printed = terminal::print(&pages.markdown);
     written?;
-    terminal::note(format_args!(
-        "wrote report.md, report.json and report.html in {}",
-        project.relative(&out)
-    ));
+    pages.note_written(&project, &out);
     investigation::file_report(&project, config, &traces, &pages.json, &pages.markdown, call)?;
     printed.map(|()| Exit::Done)
 }
@@ -112,32 +109,8 @@ pub fn analyze(
     Ok((report, placed))
 }
 
-/// A report in the three forms in which it is kept.
-pub struct Pages {
-    json: String,
-    pub markdown: String,
-    html: String,
-}
-
-impl Pages {
-    pub fn of(report: &Report) -> Self {
-        Self { json: json_text(report), markdown: report.markdown(), html: report.html() }
-    }
-
-    pub fn write(&self, project: &Project, dir: &Path) -> Result<(), Failure> {
-        let files = [
-            ("report.json", &self.json),
-            ("report.md", &self.markdown),
-            ("report.html", &self.html),
-        ];
-        Ok(project
-            .writer()
-            .write_together(dir, &files.map(|(name, text)| (name, text.as_bytes())))?)
-    }
-}
-
 /// `-o` from the project's root, else the scenario's report directory.
-pub fn out_dir(
+fn out_dir(
     named: Option<&Path>,
     project: &Project,
     selected: Option<&Selected>,

@@ -1,11 +1,9 @@
 //! `echolot calibrate`: thresholds for this app on this device, as YAML to paste.
 
-use std::path::Path;
-
 use echolot_analysis::calibrate::{self, Derived, HEADROOM};
 use echolot_analysis::{Run, detectors};
 use echolot_project::Project;
-use echolot_project::config::{DetectorEntry, DetectorSetting, Parameter, Scalar, UNNAMED, quote};
+use echolot_project::config::{DetectorEntry, DetectorSetting, Parameter, Scalar, UNNAMED};
 use echolot_text::{counted, inert};
 
 use crate::config_args::{ScenarioArgs, Selected};
@@ -40,8 +38,7 @@ pub struct Args {
 pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let selected = args.config.load(call)?;
     let selected = selected.as_ref();
-    let project =
-        selected.map_or_else(|| Project::at(Path::new(".")), |s| s.config.project.clone());
+    let project = Project::of(selected.map(|selected| &selected.config));
     let tuning = settings::tuning(selected, &[])?;
     let settings = args.subject.settings(selected, calibrate::wide_open(&tuning))?;
     let scenario = selected.map_or(UNNAMED, |selected| &selected.scenario.name);
@@ -55,7 +52,7 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     lines.extend(warnings.iter().map(|warning| format!("# Warning: {}.", inert::line(warning))));
     let indent = match selected.filter(|selected| selected.config.has_named_scenarios()) {
         Some(_) => {
-            lines.extend(["scenarios:".to_owned(), format!("  {}:", quote(scenario))]);
+            lines.extend(["scenarios:".to_owned(), format!("  {}:", inert::yaml_string(scenario))]);
             "    "
         }
         None => "",

@@ -4,7 +4,6 @@ mod content;
 mod filing;
 
 use std::env;
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,7 +12,8 @@ use echolot_agents::machine::Machine;
 use echolot_device::{AdbError, Error, Marker, Markers, Package, Plan};
 use echolot_project::collect_progress::CollectProgress;
 use echolot_project::config::{self, Mode, Runner};
-use echolot_project::{Config, Project, WriteError};
+use echolot_project::write::Lock;
+use echolot_project::{Config, Project};
 use echolot_source::Checkout;
 use echolot_text::{Glob, counted, inert};
 
@@ -66,7 +66,7 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
             "there is no echolot.yml here; name an installed app with --package <application id>, or a config with -c",
         ));
     }
-    let project = config.map_or_else(|| Project::at(Path::new(".")), |c| c.project.clone());
+    let project = Project::of(config);
     let runner = runner(&args, selected.as_ref())?;
     let is_benchmark = matches!(runner.mode, Mode::Gradle { .. });
     let process = args.package.as_deref().or_else(|| config?.process().ok());
@@ -197,19 +197,12 @@ fn warn_of_round_limit(config: Option<&Config>) {
     }
 }
 
-/// Held until the file is closed, which the system does for a run that is killed.
-fn claim(project: &Project) -> Result<File, Failure> {
-    project.writer().create_dir(&project.log_dir())?;
-    let path = project.writer().resolve(project.log_dir().join("collect.lock"))?;
-    let file = File::options().read(true).append(true).create(true).open(&path);
-    let file = file.map_err(|source| WriteError::Io { path, source })?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Failure::input(
+fn claim(project: &Project) -> Result<Lock, Failure> {
+    project.writer().try_lock(&project.log_dir().join("collect.lock"))?.ok_or_else(|| {
+        Failure::input(
             "another `echolot collect` is running in this project; wait for it to finish (`echolot status` shows how far it is)",
-        )),
-        // Some network file systems have no locks.
-        _ => Ok(file),
-    }
+        )
+    })
 }
 
 fn failure(error: &Error, project: &Project) -> Failure {

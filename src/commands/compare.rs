@@ -1,17 +1,17 @@
 //! `echolot compare`: what changed between two reports.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use echolot_project::config::UNNAMED;
 use echolot_project::stamp::Stamp;
-use echolot_project::{Config, Project, json_text};
+use echolot_project::{Config, Project};
 use echolot_report::Comparison;
 use echolot_report::comparison::{NoiseFloor, Sides, Verdict};
 
-use super::report::{latest, nearest_config};
 use crate::config_args::{self, ConfigArgs};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::pipeline::pages::Pages;
 use crate::pipeline::reading::{self, report_in};
 use crate::{investigation, terminal};
 
@@ -67,10 +67,9 @@ fn not_negative(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args, call: &mut Invocation) -> Outcome {
-    let config = nearest_config(args.config, call)?;
+    let config = args.config.load_nearest(call)?;
     let config = config.as_ref();
-    let project =
-        config.map_or_else(|| Project::at(Path::new(".")), |config| config.project.clone());
+    let project = Project::of(config);
     match (config, args.scenario.as_deref()) {
         (_, None) | (None, Some(UNNAMED)) => {}
         (Some(config), name) => _ = config.scenario(name)?,
@@ -90,7 +89,8 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
         .as_deref()
         .filter(|name| config.is_some_and(|c| c.find_scenario(name).is_some()));
     let scenario = args.scenario.as_deref().or(own_scenario);
-    let after_path = after_path.map_or_else(|| latest(config, scenario, call), Ok)?;
+    let after_path =
+        after_path.map_or_else(|| config_args::latest_report(config, scenario, call), Ok)?;
     let after = reading::report(&after_path)?;
     if before_path.canonicalize().is_ok_and(|path| after_path.canonicalize().ok() == Some(path)) {
         terminal::warn(format_args!(
@@ -116,17 +116,14 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     comparison.generated_at = Stamp::now().to_string();
     log(call, &comparison);
 
-    let markdown = comparison.markdown();
     let out =
         args.out.map(|dir| project.root().join(dir)).or_else(|| report_dir(config?, scenario));
-    let written = out.as_ref().map(|dir| write(&project, dir, &comparison, &markdown)).transpose();
-    let printed = terminal::print(&markdown);
+    let pages = Pages::of_comparison(&comparison);
+    let written = out.as_ref().map(|dir| pages.write(&project, dir)).transpose();
+    let printed = terminal::print(&pages.markdown);
     written?;
     if let Some(dir) = out {
-        terminal::note(format_args!(
-            "wrote comparison.md, comparison.json and comparison.html in {}",
-            project.relative(&dir)
-        ));
+        pages.note_written(&project, &dir);
     }
     printed?;
     let fails = args.fail_on_regression && comparison.verdict == Verdict::Regressed;
@@ -135,21 +132,6 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
 
 fn report_dir(config: &Config, scenario: Option<&str>) -> Option<PathBuf> {
     Some(config.report_dir(config.scenario(scenario).ok()?))
-}
-
-fn write(
-    project: &Project,
-    dir: &Path,
-    comparison: &Comparison,
-    markdown: &str,
-) -> Result<(), Failure> {
-    let (json, html) = (json_text(comparison), comparison.html());
-    let files = [
-        ("comparison.json", json.as_str()),
-        ("comparison.md", markdown),
-        ("comparison.html", &html),
-    ];
-    Ok(project.writer().write_together(dir, &files.map(|(name, text)| (name, text.as_bytes())))?)
 }
 
 fn log(call: &mut Invocation, comparison: &Comparison) {

@@ -6,11 +6,12 @@ use echolot_analysis::Settings;
 use echolot_project::{Project, absolute, config, traces};
 use echolot_text::inert::shell_word;
 
-use super::analyze::{Pages, analyze};
+use super::analyze::analyze;
 use crate::demo::{self, Build};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::pipeline::code::Code;
+use crate::pipeline::pages::Pages;
 use crate::terminal;
 
 /// Analyse five cold starts of an invented app
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
-    let project = Project::at(Path::new("."));
+    let project = Project::here();
     for source in demo::sources::ALL {
         project.writer().write(args.out.join(source.path()), source.text)?;
     }
@@ -62,7 +63,7 @@ fn record_and_analyze(
     }
     let (mut report, _) = analyze(&files, &Settings::default(), code, None)?;
     report.scenario = Some(config::UNNAMED.to_owned());
-    let pages = Pages::of(&report);
+    let pages = Pages::of_report(&report);
     pages.write(project, dir)?;
     Ok(pages)
 }

@@ -13,7 +13,6 @@ use echolot_agents::{VERSION, cursor};
 use echolot_project::Project;
 use echolot_project::run_log::SelfCheck;
 use echolot_project::stamp::Stamp;
-use echolot_text::inert;
 
 use crate::config_args::ConfigArgs;
 use crate::invocation::Invocation;
@@ -74,7 +73,7 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     lines.extend(cursor::outdated_line(&machine).map(|line| format!("cursor: {line}")));
     lines.extend([format!("config: {config}"), examination.tally()]);
     lines.extend(examination.checks.iter().map(Check::line));
-    print(&lines)?;
+    terminal::print_lines(&lines)?;
     Ok(exit_for(&outcome))
 }
 
@@ -90,7 +89,7 @@ pub fn examine_quietly(
     lines.extend(examination.codex_line());
     lines.push(examination.tally());
     lines.extend(examination.checks.iter().filter(|check| check.has_failed()).map(Check::line));
-    print(&lines).map(|()| outcome)
+    terminal::print_lines(&lines).map(|()| outcome)
 }
 
 pub fn exit_for(outcome: &SelfCheck) -> Exit {
@@ -198,8 +197,4 @@ fn layer_details(layer: &Layer) -> Vec<String> {
         lines.push(format!("  written by echolot {version}"));
     }
     lines
-}
-
-fn print(lines: &[String]) -> Result<(), Failure> {
-    terminal::print(lines.iter().map(|line| inert::line(line)).collect::<Vec<_>>().join("\n"))
 }

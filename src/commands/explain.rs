@@ -1,8 +1,8 @@
 //! `echolot explain`: what each detector looks for.
 
 use echolot_analysis::detectors::{self, Detector, Param};
-use echolot_project::config::quote;
 use echolot_report::ParamValue;
+use echolot_text::inert::yaml_string;
 
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
@@ -47,6 +47,6 @@ fn needs(detector: &Detector) -> String {
 fn default(param: &Param) -> String {
     match param.default() {
         ParamValue::Number(number) => number.to_string(),
-        ParamValue::Text(text) => quote(&text),
+        ParamValue::Text(text) => yaml_string(&text),
     }
 }

@@ -1,12 +1,14 @@
 //! `echolot export`: one table of a trace as CSV.
 
-use std::fmt::{Display, Write as _};
-use std::io::{self, IsTerminal, StdoutLock};
+mod output;
+
+use std::io;
 use std::path::PathBuf;
 
-use echolot_text::{Glob, inert};
+use echolot_text::Glob;
 use echolot_trace::{CounterTrack, FrameKind, NameId, Ns, ProcessId, Severity, Thread, Trace};
 
+use self::output::{Csv, OrEmpty};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::pipeline::reading;
@@ -73,7 +75,7 @@ pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
     }
     let mut csv = Csv::new();
     let written = Export { trace: &trace, wanted }.write(args.table, &mut csv);
-    written.and_then(|()| csv.writer.flush()).map_err(terminal::write_failure)?;
+    written.and_then(|()| csv.flush()).map_err(terminal::write_failure)?;
     Ok(Exit::Done)
 }
 
@@ -258,51 +260,4 @@ impl Export<'_> {
 
 fn dur(dur: Option<Ns>) -> i64 {
     dur.map_or(-1, |dur| dur.0)
-}
-
-struct OrEmpty<T>(Option<T>);
-
-impl<T: Display> Display for OrEmpty<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
-    }
-}
-
-struct Csv {
-    writer: csv::Writer<StdoutLock<'static>>,
-    /// A file gets names as they are; a terminal would act on the escapes in them.
-    is_terminal: bool,
-    cell: String,
-}
-
-impl Csv {
-    fn new() -> Self {
-        let stdout = io::stdout().lock();
-        let is_terminal = stdout.is_terminal();
-        let writer = csv::WriterBuilder::new().buffer_capacity(64 << 10).from_writer(stdout);
-        Self { writer, is_terminal, cell: String::new() }
-    }
-
-    fn header(&mut self, columns: &str) -> io::Result<()> {
-        self.writer.write_record(columns.split(',')).map_err(io_error)
-    }
-
-    fn row(&mut self, cells: &[&dyn Display]) -> io::Result<()> {
-        for cell in cells {
-            self.cell.clear();
-            write!(self.cell, "{cell}").map_err(io::Error::other)?;
-            let text =
-                if self.is_terminal { inert::line(&self.cell) } else { self.cell.as_str().into() };
-            self.writer.write_field(text.as_bytes()).map_err(io_error)?;
-        }
-        self.writer.write_record(None::<&[u8]>).map_err(io_error)
-    }
-}
-
-/// Keeps the kind, by which a closed pipe is told from a failure.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    }
 }

@@ -10,7 +10,6 @@ use echolot_project::{Config, Writer};
 use echolot_source::Checkout;
 use echolot_source::gradle::Gradle;
 use echolot_source::mark::{Edit, Plan, Planner, Position, Proposal};
-use echolot_text::inert;
 use serde::Serialize;
 
 use crate::config_args::ConfigArgs;
@@ -131,7 +130,7 @@ pub fn run(mut args: Args, call: &mut Invocation) -> Outcome {
         terminal::print_json(&answer)?;
     } else {
         let chosen = args.from_anr.is_some() || !args.at.is_empty();
-        print_lines(&answer.lines(if chosen { usize::MAX } else { SURVEY_ROWS }))?;
+        terminal::print_lines(&answer.lines(if chosen { usize::MAX } else { SURVEY_ROWS }))?;
     }
     match answer.plan.ambiguity.as_slice() {
         [] => Ok(Exit::Done),
@@ -171,13 +170,6 @@ fn row(proposal: &Proposal) -> Vec<String> {
     let mut lines = vec![format!("{sign} {marker}  {what}  {}:{line}{already}", file.relative)];
     lines.extend((!proposal.applicable).then(|| format!("    {reason}")));
     lines
-}
-
-fn print_lines(lines: &[String]) -> Result<(), Failure> {
-    if lines.is_empty() {
-        return Ok(());
-    }
-    terminal::print(lines.iter().map(|line| inert::line(line) + "\n").collect::<String>())
 }
 
 /// Replaces the file whole, or says why not.

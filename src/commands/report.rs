@@ -1,13 +1,12 @@
 //! `echolot report`: one part of a report that is already there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use echolot_project::{Config, Project};
 use echolot_report::views::Selection;
 
 use crate::config_args::{self, ConfigArgs};
 use crate::invocation::Invocation;
-use crate::outcome::{Exit, Failure, Outcome};
+use crate::outcome::{Exit, Outcome};
 use crate::pipeline::reading;
 use crate::terminal;
 
@@ -65,8 +64,8 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let path = match args.file {
         Some(file) => reading::report_in(file),
         None => {
-            let config = nearest_config(ConfigArgs { config: args.config, local: None }, call)?;
-            latest(config.as_ref(), args.scenario.as_deref(), call)?
+            let config = ConfigArgs { config: args.config, local: None }.load_nearest(call)?;
+            config_args::latest_report(config.as_ref(), args.scenario.as_deref(), call)?
         }
     };
     let report = reading::report(&path)?;
@@ -91,35 +90,4 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
         false => terminal::print(selection.markdown(&report))?,
     }
     Ok(Exit::Done)
-}
-
-/// Reports can be read without a config, so one that was only found, and is broken, is a note.
-pub fn nearest_config(
-    mut args: ConfigArgs,
-    call: &mut Invocation,
-) -> Result<Option<Config>, Failure> {
-    let is_named = args.config.is_some();
-    args.search_upward();
-    match args.load(call) {
-        Err(error) if !is_named => {
-            terminal::warn(format_args!("going on without the config: {error}"));
-            Ok(None)
-        }
-        loaded => Ok(loaded?),
-    }
-}
-
-pub fn latest(
-    config: Option<&Config>,
-    scenario: Option<&str>,
-    call: &mut Invocation,
-) -> Result<PathBuf, Failure> {
-    let dir = match (config, scenario) {
-        (Some(config), _) => config.report_dir(config_args::select(config, scenario, call)?),
-        (None, None | Some(echolot_project::config::UNNAMED)) => {
-            Project::at(Path::new(".")).out_dir()
-        }
-        (None, Some(name)) => return Err(config_args::scenario_without_config(name)),
-    };
-    Ok(dir.join("report.json"))
 }

@@ -1,7 +1,8 @@
 //! What the verbs that read traces and reports share: finding the files, resolving settings,
-//! and handing analysis what it needs to know of the sources.
+//! handing analysis what it needs to know of the sources, and keeping the result.
 
 pub mod code;
+pub mod pages;
 pub mod places;
 pub mod reading;
 pub mod settings;

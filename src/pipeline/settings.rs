@@ -58,7 +58,7 @@ impl SubjectArgs {
             package: config.package().map(str::to_owned),
             window: anchors(scenario.start()?, scenario.end()?),
             temp_prefix: config.temp_prefix().to_owned(),
-            domains: config.domains().into_iter().map(|domain| domain.slice).collect(),
+            domains: config.domains(),
             tuning,
         })
     }

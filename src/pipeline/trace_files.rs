@@ -3,11 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
+use echolot_project::repeat::{self, Repeat};
 use echolot_report::MOST_RUNS;
 use echolot_text::{counted, inert};
-use regex::Regex;
 
 use crate::outcome::Failure;
 use crate::terminal;
@@ -197,31 +196,10 @@ fn nested_traces(dir: &Path, depth: usize) -> Vec<PathBuf> {
 
 /// Visible files, and directories that are not links, sorted.
 fn entries(dir: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let mut paths: Vec<PathBuf> =
-        dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths = echolot_project::entries(dir);
     let is_linked_dir = |path: &Path| path.is_symlink() && path.is_dir();
     paths.retain(|path| !file_name(path).starts_with('.') && !is_linked_dir(path));
-    paths.sort();
     paths.into_iter().partition(|path| !path.is_dir())
-}
-
-/// `<set>_iter003[_<timestamp>].perfetto-trace`, as Macrobenchmark and `collect` name them.
-struct Repeat {
-    set: String,
-    iteration: u32,
-    recorded_at: String,
-}
-
-impl Repeat {
-    fn of(path: &Path) -> Option<Self> {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^(.*)[_-]iter([0-9]+)(?:_([0-9-]+))?").expect("a valid pattern")
-        });
-        let name = file_name(path);
-        let parts = NAME.captures(&name)?;
-        let recorded_at = parts.get(3).map_or("", |stamp| stamp.as_str()).to_owned();
-        Some(Self { set: parts[1].to_owned(), iteration: parts[2].parse().ok()?, recorded_at })
-    }
 }
 
 /// By test and parameters; and by directory, if there are several, since each is a device or a
@@ -241,23 +219,20 @@ fn sets(argument: &Path, files: Vec<PathBuf>) -> BTreeMap<String, Vec<PathBuf>> 
     sets
 }
 
-/// A benchmark that ran twice left two rounds of iteration numbers; only the later one is wanted.
-fn latest_recording(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    let stamped = |file: &PathBuf| Repeat::of(file).filter(|repeat| !repeat.recorded_at.is_empty());
-    if !files.iter().all(|file| stamped(file).is_some()) {
+/// Without a time in each name, nothing tells an earlier run of a benchmark from a later one.
+fn latest_recording(files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let has_time = |file: &PathBuf| Repeat::of(file).is_some_and(|r| !r.recorded_at.is_empty());
+    if !files.iter().all(has_time) {
         return files;
     }
-    files.sort_by_cached_key(|file| {
-        stamped(file).map(|repeat| (repeat.recorded_at, repeat.iteration))
-    });
-    let iterations: Vec<_> =
-        files.iter().filter_map(stamped).map(|repeat| repeat.iteration).collect();
-    let stale = iterations.windows(2).rposition(|pair| pair[1] <= pair[0]).map_or(0, |at| at + 1);
+    let all = files.len();
+    let latest = repeat::last_run(files);
+    let stale = all - latest.len();
     if stale > 0 {
         terminal::note(format_args!(
             "left out {} of an earlier run of the benchmark",
             counted(stale, "trace")
         ));
     }
-    files.split_off(stale)
+    latest
 }

@@ -1,6 +1,7 @@
 //! The HTML pages in a real browser. Without Chromium on PATH the test says that it was skipped,
 //! unless `ECHOLOT_CHROMIUM` names one.
 
+use std::io::Write;
 use std::net::TcpListener;
 use std::process::Command;
 
@@ -40,7 +41,8 @@ fn rendered(browser: &str, sandbox: &Sandbox, page: &str) -> String {
 #[test]
 fn pages_render_offline_and_hostile_names_stay_text() {
     let Some(browser) = chromium() else {
-        eprintln!("skipped: no Chromium on PATH");
+        // Not `eprintln!`, which the harness would hide.
+        let _ = writeln!(std::io::stderr(), "skipped rendering the pages: no Chromium on PATH");
         return;
     };
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

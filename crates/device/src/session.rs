@@ -1,12 +1,13 @@
 //! One run from start to end: take the device, record, and put everything back.
 
 use std::env;
-use std::fs::{self, File, TryLockError};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use echolot_project::Writer;
 use echolot_project::config::Mode;
+use echolot_project::write::Lock;
 
 use crate::adb::Adb;
 use crate::error::{Error, Result};
@@ -75,23 +76,16 @@ fn with_device(
 }
 
 /// Keeps this user's other projects off the device. Where no lock can be had, the run goes on.
-fn claim(serial: &str) -> Result<Option<File>> {
+fn claim(serial: &str) -> Result<Option<Lock>> {
     let name = serial.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let file = cache_dir().and_then(|dir| {
-        fs::create_dir_all(&dir).ok()?;
-        File::options()
-            .append(true)
-            .read(true)
-            .create(true)
-            .open(dir.join(format!("{name}.lock")))
-            .ok()
-    });
-    match file.as_ref().map(File::try_lock) {
-        Some(Err(TryLockError::WouldBlock)) => Err(Error::failed(
+    let try_lock =
+        |dir: PathBuf| Writer::new(&dir).try_lock(&dir.join(format!("{name}.lock"))).ok();
+    match cache_dir().and_then(try_lock) {
+        Some(None) => Err(Error::failed(
             format_args!("another `echolot collect` is recording from {serial}"),
             "wait for it to finish, or pick another device with --device",
         )),
-        _ => Ok(file),
+        lock => Ok(lock.flatten()),
     }
 }
 

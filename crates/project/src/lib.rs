@@ -3,6 +3,7 @@
 pub mod collect_progress;
 pub mod config;
 pub mod hunt;
+pub mod repeat;
 pub mod run_log;
 pub mod stamp;
 pub mod traces;
@@ -22,6 +23,16 @@ pub struct Project {
 impl Project {
     pub fn at(root: &Path) -> Self {
         Self { root: absolute(root) }
+    }
+
+    /// The working directory.
+    pub fn here() -> Self {
+        Self::at(Path::new("."))
+    }
+
+    /// The config's, else the working directory.
+    pub fn of(config: Option<&Config>) -> Self {
+        config.map_or_else(Self::here, |config| config.project.clone())
     }
 
     /// The config's directory if that file exists, else the working directory.

@@ -59,7 +59,7 @@ pub fn path(project: &Project) -> PathBuf {
 /// The project whose log a command with this config belongs in. A config in some scratch
 /// directory does not draw the log there.
 pub fn project_for(config: &Path) -> Project {
-    let (project, here) = (Project::beside(config), Project::at(Path::new(".")));
+    let (project, here) = (Project::beside(config), Project::here());
     let signs = [".echolot", ".git", "settings.gradle", "settings.gradle.kts"];
     let is_project = here.root().starts_with(project.root())
         || signs.iter().any(|sign| project.root().join(sign).exists());

@@ -1,7 +1,7 @@
 //! Every file that echolot writes goes through here: a temporary file and a rename, a lock where
 //! runs can meet, and never through a symlink that leaves the project.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -100,6 +100,13 @@ impl Writer {
         self.open_locked(&self.root.join(path)).map(|file| Lock { _file: file })
     }
 
+    /// `None` while another run holds it.
+    pub fn try_lock(&self, path: &Path) -> Result<Option<Lock>, WriteError> {
+        let file = self.open_to_append(&self.root.join(path))?;
+        let is_held = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        Ok((!is_held).then_some(Lock { _file: file }))
+    }
+
     /// Adds one line. If an earlier run was cut off mid-line, that line is ended first.
     pub fn append_line(&self, path: &Path, line: &str) -> Result<(), WriteError> {
         let path = self.root.join(path);
@@ -136,11 +143,14 @@ impl Writer {
         path.strip_prefix(&self.root).is_ok_and(|rest| !climbs(rest))
     }
 
-    fn open_locked(&self, path: &Path) -> Result<File, WriteError> {
+    fn open_to_append(&self, path: &Path) -> Result<File, WriteError> {
         self.resolve(path)?;
         self.create_dir(path.parent().unwrap_or(&self.root))?;
-        let file = OpenOptions::new().read(true).append(true).create(true).open(path);
-        let file = file.map_err(failed(path))?;
+        OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed(path))
+    }
+
+    fn open_locked(&self, path: &Path) -> Result<File, WriteError> {
+        let file = self.open_to_append(path)?;
         // Some network file systems have no locks, and working without one beats not working.
         let _ = file.lock();
         Ok(file)

@@ -80,11 +80,6 @@ impl Checkout {
         !self.sources().is_empty()
     }
 
-    /// Whether the walk was given up; see [`Self::new`].
-    pub fn too_large(&self) -> bool {
-        self.tree().is_none()
-    }
-
     pub(crate) fn sources_where(&self, wanted: impl Fn(&File) -> bool + Sync) -> Vec<&File> {
         self.sources().par_iter().filter(|file| wanted(file)).collect()
     }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use echolot_text::inert::yaml_string;
 use echolot_text::{counted, inert};
 
-use crate::{Checkout, Site, yaml_string};
+use crate::{Checkout, Site};
 
 const FURTHER_SITES_SHOWN: usize = 3;
 

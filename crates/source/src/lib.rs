@@ -39,18 +39,3 @@ fn capitalized(name: &str) -> String {
     let mut chars = name.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }
-
-/// A double-quoted YAML scalar on one line.
-fn yaml_string(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            _ if echolot_text::inert::line(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() => {
-                quoted += &format!("\\u{:04x}", u32::from(c));
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
-}

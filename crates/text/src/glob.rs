@@ -50,10 +50,6 @@ impl Glob {
         &self.pattern
     }
 
-    pub fn has_wildcard(&self) -> bool {
-        self.tokens.iter().any(|token| !matches!(token, Token::Literal(_)))
-    }
-
     pub fn matches(&self, text: &str) -> bool {
         let (mut next, mut rest) = (0, text);
         // Only the latest `*` ever needs to take more, which keeps matching polynomial.

@@ -52,6 +52,19 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A double-quoted YAML scalar on one line.
+pub fn yaml_string(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            _ if is_active(c) || c == '\u{feff}' => quoted += &format!("\\u{:04x}", u32::from(c)),
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -63,9 +63,7 @@ pub fn run(
 
 fn next_step(gradle: &Gradle, config: Option<&Config>, package: Option<&str>) -> String {
     let mode = config.and_then(|config| {
-        let hunted =
-            config.project.hunts().open().and_then(|hunt| config.find_scenario(&hunt.scenario?));
-        Some(config.runner_mode(hunted.or(config.scenario(None).ok())?))
+        Some(config.runner_mode(config.hunted_scenario().or(config.scenario(None).ok())?))
     });
     if mode.as_deref() == Some("gradle") {
         return "run `echolot collect`, which builds and installs the app".to_owned();

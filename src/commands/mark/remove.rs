@@ -5,7 +5,7 @@ use echolot_source::mark::{Stuck, removal};
 use echolot_text::counted;
 use serde::Serialize;
 
-use super::{Changed, print_lines, write};
+use super::{Changed, write};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Outcome};
 use crate::terminal;
@@ -41,7 +41,7 @@ pub fn run(checkout: &Checkout, prefix: &str, json: bool, call: &mut Invocation)
     if json {
         terminal::print_json(&result)?;
     } else {
-        print_lines(&result.lines(prefix))?;
+        terminal::print_lines(&result.lines(prefix))?;
     }
     if result.left.is_empty() {
         return Ok(Exit::Done);

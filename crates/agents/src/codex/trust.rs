@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use toml_edit::{DocumentMut, Item};
+
 use crate::machine::Machine;
 
 /// The first entry found decides: the folder's, its repository's, then the main checkout's.
@@ -11,8 +13,8 @@ pub fn is_trusted(folder: &Path, machine: &Machine) -> bool {
         .codex_home
         .as_ref()
         .and_then(|home| fs::read_to_string(home.join("config.toml")).ok());
-    let config: toml::Table = config.and_then(|text| text.parse().ok()).unwrap_or_default();
-    let Some(projects) = config.get("projects").and_then(toml::Value::as_table) else {
+    let config: DocumentMut = config.and_then(|text| text.parse().ok()).unwrap_or_default();
+    let Some(projects) = config.get("projects").and_then(Item::as_table_like) else {
         return false;
     };
     let level = |dir: PathBuf| {

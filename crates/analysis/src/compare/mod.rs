@@ -131,11 +131,12 @@ fn side(report: &Report, path: &str) -> Side {
     }
 }
 
+fn detector_ids(report: &Report, wanted: fn(DetectorState) -> bool) -> BTreeSet<String> {
+    report.detectors.iter().filter(|d| wanted(d.state())).map(|d| d.id.clone()).collect()
+}
+
 fn summary(reports: Sides<&Report>, rows: &[RowChange]) -> ChangeSummary {
     let count = |wanted: &[Change]| rows.iter().filter(|row| wanted.contains(&row.change)).count();
-    let ids = |report: &Report, wanted: fn(DetectorState) -> bool| -> BTreeSet<String> {
-        report.detectors.iter().filter(|d| wanted(d.state())).map(|d| d.id.clone()).collect()
-    };
     let fired = |state| matches!(state, DetectorState::Fired(_));
     let silent = |state| state == DetectorState::Silent;
     let unchecked = |state| state == DetectorState::NotChecked;
@@ -153,12 +154,13 @@ fn summary(reports: Sides<&Report>, rows: &[RowChange]) -> ChangeSummary {
         appeared: count(&[Change::Appeared]),
         vanished: count(&[Change::Vanished]),
         steady: count(&[Change::Steady]),
-        fired_before: ids(reports.before, fired).into_iter().collect(),
-        fired_after: ids(reports.after, fired).into_iter().collect(),
-        silent_both: (&ids(reports.before, silent) & &ids(reports.after, silent))
+        fired_before: detector_ids(reports.before, fired).into_iter().collect(),
+        fired_after: detector_ids(reports.after, fired).into_iter().collect(),
+        silent_both: (&detector_ids(reports.before, silent) & &detector_ids(reports.after, silent))
             .into_iter()
             .collect(),
-        not_checked: (&ids(reports.before, unchecked) | &ids(reports.after, unchecked))
+        not_checked: (&detector_ids(reports.before, unchecked)
+            | &detector_ids(reports.after, unchecked))
             .into_iter()
             .collect(),
         state_changed: state_changed.collect(),

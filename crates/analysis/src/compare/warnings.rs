@@ -1,10 +1,9 @@
 //! What differs between two reports besides the app's speed.
 
-use std::collections::BTreeSet;
-
 use echolot_report::comparison::{Change, NoiseFloor, RowChange, Sides, Warning};
 use echolot_report::{DetectorState, Environment, Fraction, Report, TrustVerdict};
 
+use super::detector_ids;
 use crate::stats;
 
 #[derive(Default)]
@@ -205,11 +204,11 @@ impl Warnings {
     }
 
     fn detectors(&mut self, reports: Sides<&Report>) {
-        let ids = |report: &Report, wanted: fn(DetectorState) -> bool| -> BTreeSet<String> {
-            report.detectors.iter().filter(|d| wanted(d.state())).map(|d| d.id.clone()).collect()
+        let one_sided = |wanted| {
+            Vec::from_iter(
+                &detector_ids(reports.before, wanted) ^ &detector_ids(reports.after, wanted),
+            )
         };
-        let one_sided =
-            |wanted| Vec::from_iter(&ids(reports.before, wanted) ^ &ids(reports.after, wanted));
         if let ids @ [_, ..] = &one_sided(|_| true)[..] {
             self.add(
                 "detectors",

@@ -15,7 +15,7 @@ pub const DETECTOR: Detector = Detector {
         Param::number("min_total_ms", 40.0).calibrated(Column::TotalMs, 5),
         Param::number("max_callers", 3.0),
         Param::number("max_spread", 1.5),
-        Param::text("marker_prefix", "AGENTTMP_"),
+        Param::text("marker_prefix", crate::DEFAULT_TEMP_PREFIX),
     ],
     identity: Identity::WithDetail,
     needs: &[Data::Sections],

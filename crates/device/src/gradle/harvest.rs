@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use echolot_project::repeat::{self, Repeat};
 use echolot_text::counted;
 use walkdir::{DirEntry, WalkDir};
 
@@ -68,7 +69,8 @@ impl<'a> Harvest<'a> {
                 ));
             }
         };
-        let traces = last_round(traces);
+        // Gradle also copies what an earlier run left on the device.
+        let traces = repeat::last_run(traces);
         if traces.len() < all {
             let others = counted(all - traces.len(), "trace");
             observer.note(&format!("took {name}; left out {others} of other benchmarks or runs"));
@@ -81,8 +83,8 @@ impl<'a> Harvest<'a> {
         for (modified, path) in traces_under(self.root, self.out).difference(&self.before) {
             if *modified + CLOCK_STEP >= self.started {
                 let dir = path.parent().unwrap_or(self.root).to_owned();
-                let name = repeat(path).map_or("(unnumbered)", |repeat| repeat.benchmark);
-                sets.entry((dir, name.to_owned())).or_default().push(path.clone());
+                let name = Repeat::of(path).map_or("(unnumbered)".to_owned(), |repeat| repeat.set);
+                sets.entry((dir, name)).or_default().push(path.clone());
             }
         }
         sets
@@ -129,27 +131,6 @@ fn sanitised(name: &str) -> String {
     let characters: Vec<char> = name.chars().collect();
     let runs = characters.chunk_by(|a, b| !is_kept(a) && !is_kept(b));
     runs.map(|run| if is_kept(&run[0]) { run[0] } else { '_' }).collect()
-}
-
-struct Repeat<'a> {
-    benchmark: &'a str,
-    iteration: u32,
-    time: &'a str,
-}
-
-fn repeat(path: &Path) -> Option<Repeat<'_>> {
-    let (benchmark, rest) = path.file_stem()?.to_str()?.rsplit_once("_iter")?;
-    let (iteration, time) = rest.split_once('_').unwrap_or((rest, ""));
-    Some(Repeat { benchmark, iteration: iteration.parse().ok()?, time })
-}
-
-/// Gradle also copies what an earlier run left on the device, and then the numbers start over.
-fn last_round(mut traces: Vec<PathBuf>) -> Vec<PathBuf> {
-    traces.sort_by_cached_key(|path| repeat(path).map(|r| (r.time.to_owned(), r.iteration)));
-    let starts_over = |pair: &[PathBuf]| {
-        repeat(&pair[0]).zip(repeat(&pair[1])).is_some_and(|(a, b)| b.iteration <= a.iteration)
-    };
-    traces.split_off(traces.windows(2).rposition(starts_over).map_or(0, |last| last + 1))
 }
 
 fn traces_under(root: &Path, out: &Path) -> BTreeSet<(SystemTime, PathBuf)> {

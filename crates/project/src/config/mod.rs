@@ -22,7 +22,7 @@ pub use self::detectors::{DetectorEntry, DetectorLayer, DetectorSetting, Paramet
 pub use self::node::Line;
 use self::node::Node;
 pub use self::runner::{Cooldown, Mode, Runner, Sensor};
-pub use self::scalar::{Scalar, quote};
+pub use self::scalar::Scalar;
 pub use self::scenario::{Scenario, UNNAMED};
 pub use self::schema::{json_schema, nearest};
 use crate::Project;
@@ -57,14 +57,6 @@ pub struct Config {
     /// The top-level layer.
     pub detectors: DetectorLayer,
     document: Node,
-}
-
-/// A slice that is always measured as a marker.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Domain {
-    pub slice: String,
-    pub module: Option<String>,
-    pub hint: Option<String>,
 }
 
 impl Config {
@@ -141,6 +133,11 @@ impl Config {
         self.scenarios.iter().find(|scenario| scenario.name == name)
     }
 
+    /// The open investigation's, if the config still has it.
+    pub fn hunted_scenario(&self) -> Option<&Scenario> {
+        self.find_scenario(&self.project.hunts().open()?.scenario?)
+    }
+
     /// The scenario of that name, or the first.
     pub fn scenario(&self, name: Option<&str>) -> Result<&Scenario, ConfigError> {
         let Some(name) = name else { return Ok(&self.scenarios[0]) };
@@ -168,13 +165,10 @@ impl Config {
         runner::mode_name(self.runner_node(scenario).as_ref()).to_owned()
     }
 
-    pub fn domains(&self) -> Vec<Domain> {
+    /// The globs under `domains`, whose slices are always measured as markers.
+    pub fn domains(&self) -> Vec<String> {
         let entries = self.document.get("domains").map_or(&[][..], Node::items);
-        let domain = |entry: &Node| {
-            let text = |key| Some(entry.get(key)?.text()?.to_owned());
-            Some(Domain { slice: text("slice")?, module: text("module"), hint: text("hint") })
-        };
-        entries.iter().filter_map(domain).collect()
+        entries.iter().filter_map(|entry| entry.get("slice")?.text()).map(str::to_owned).collect()
     }
 
     pub fn temp_prefix(&self) -> &str {

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use echolot_text::inert::yaml_string;
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,24 +58,9 @@ impl fmt::Display for Scalar {
             Self::Int(value) => write!(f, "{value}"),
             Self::Float(value) if value.fract() == 0.0 => write!(f, "{value:.1}"),
             Self::Float(value) => write!(f, "{value}"),
-            Self::Text(text) => f.write_str(&quote(text)),
+            Self::Text(text) => f.write_str(&yaml_string(text)),
         }
     }
-}
-
-/// `text` as a double-quoted YAML string on one line.
-pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}') => {
-                quoted += &format!("\\u{:04x}", u32::from(c));
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
 }
 
 fn split_sign(text: &str) -> (i64, &str) {
@@ -140,7 +126,7 @@ mod tests {
     #[test]
     fn quoted_text_reads_back() {
         for text in ["yes", "a \"b\" \\ #c: d", "line\nbreak\u{1b}\u{85}ü", ""] {
-            assert_eq!(Scalar::parse(&quote(text)), Scalar::Text(text.to_owned()));
+            assert_eq!(Scalar::parse(&yaml_string(text)), Scalar::Text(text.to_owned()));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! A scan as text, and the starter config that follows from it.
 
 use echolot_text::inert;
+use echolot_text::inert::yaml_string as quoted;
 
 use super::{BenchmarkClass, Benchmarks, Scan};
 use crate::gradle::Variant;
-use crate::yaml_string as quoted;
 
 const VARIANTS_SHOWN: usize = 12;
 
