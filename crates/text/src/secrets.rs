@@ -8,11 +8,11 @@ use regex::{Captures, Regex};
 pub const MASK: &str = "[masked]";
 
 /// The last word of a name whose value is a secret.
-const SECRET_NAME: &str = "(?:password|passwd|passphrase|storepass|keypass|secret|token|credentials?|(?:api|access|secret|private|signing)[_-]?key)";
+const SECRET_NAME: &str = "(?:password|passwd|passphrase|storepass|keypass|[_.-]pass|secret|token|credentials?|(?:api|access|secret|private|signing)[_-]?key)";
 
 /// Every shape below holds one of these, in lower case. Most text has none, and then no pattern
 /// is compiled, which would cost a quick command more than its own work.
-const HINTS: [&str; 24] = [
+const HINTS: [&str; 27] = [
     "pass",
     "secret",
     "token",
@@ -37,6 +37,9 @@ const HINTS: [&str; 24] = [
     "eyj",
     "npm_",
     "hf_",
+    "ya29.",
+    "cookie",
+    "curl",
 ];
 
 /// In each shape the one group that takes part is the secret.
@@ -47,7 +50,10 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"://([^ \t\r\n/@]+)@",
         r"(?i-u:authorization: *(?:basic|token|bearer) +)([A-Za-z0-9._~+/=-]+)",
         r"(?i-u:\bbearer +)([A-Za-z0-9._~+/=-]{16,})",
-        r"(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|AIza)[A-Za-z0-9_-]{16,})",
+        r"(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|AIza|ya29\.)[A-Za-z0-9_-]{16,})",
+        r#"(?i-u:cookie: *)([^ \r\n"'=]+=[^\r\n"']+)"#,
+        &format!(r"curl (?:[^\n|;&]* )?(?:-u|--user) +{value}"),
+        r#"(?:store|key)Password +(?:"([^"\n]+)"|'([^'\n]+)')"#,
         r"(?-u:\b)((?:npm_|hf_)[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16})",
         r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
         &format!(r#"(?i-u:{SECRET_NAME})["']?(?: *= *|: *){value}"#),
@@ -102,6 +108,12 @@ mod tests {
             ("-PstorePassword=pw clean".into(), "-PstorePassword=[masked] clean"),
             (r#"{"api_key": "a b"}"#.into(), r#"{"api_key": "[masked]"}"#),
             ("login --token abc now".into(), "login --token [masked] now"),
+            (format!("ya29.{filler}"), "[masked]"),
+            ("curl -s -u me:pw localhost".into(), "curl -s -u [masked] localhost"),
+            ("-H 'Cookie: id=1; b=2' -s".into(), "-H 'Cookie: [masked]' -s"),
+            ("apksigner --ks-pass pass:pw a.apk".into(), "apksigner --ks-pass [masked] a.apk"),
+            ("storePassword 'a b'".into(), "storePassword '[masked]'"),
+            ("DB_PASS=pw make".into(), "DB_PASS=[masked] make"),
         ] {
             assert_eq!(mask(&text), expected);
         }
@@ -112,6 +124,8 @@ mod tests {
         for text in [
             "the token refresh is slow",
             "input_tokens: 120",
+            "bypass: none, pass: 3",
+            "sort -u names",
             "task-runner-for-the-benchmarks",
             "https://example.com/a@b",
         ] {
