@@ -12,7 +12,8 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, Refusal> {
     let bytes = match bytes.as_slice() {
         [b'P', b'K', 3, 4, ..] => unzip(&bytes).map_err(Refusal::Archive)?,
         [0x1f, 0x8b, ..] => {
-            unpack(flate2::read::MultiGzDecoder::new(bytes.as_slice())).map_err(Refusal::Archive)?
+            unpack(flate2::read::MultiGzDecoder::new(bytes.as_slice()), LARGEST_UNPACKED)
+                .map_err(Refusal::Archive)?
         }
         _ => bytes,
     };
@@ -29,9 +30,12 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, Refusal> {
     })
 }
 
-fn unpack(packed: impl Read) -> io::Result<Vec<u8>> {
+fn unpack(packed: impl Read, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    packed.take(LARGEST_UNPACKED).read_to_end(&mut bytes)?;
+    packed.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most {
+        return Err(io::Error::other(format!("it holds over {} MiB", most >> 20)));
+    }
     Ok(bytes)
 }
 
@@ -53,7 +57,7 @@ fn unzip(bytes: &[u8]) -> io::Result<Vec<u8>> {
             })
         })
     });
-    unpack(archive.by_index(index.unwrap_or(0))?)
+    unpack(archive.by_index(index.unwrap_or(0))?, LARGEST_UNPACKED)
 }
 
 /// The part of a bugreport that holds the last ANR; any other text whole.
@@ -75,4 +79,15 @@ pub fn anr_section(text: &str) -> Result<&str, Refusal> {
 
 pub fn is_bugreport(text: &str) -> bool {
     text.lines().take(10).any(|line| line.starts_with("== dumpstate:"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_archive_past_the_limit_is_refused_and_not_cut() {
+        assert_eq!(unpack(io::repeat(0).take(1 << 20), 1 << 20).unwrap().len(), 1 << 20);
+        assert_eq!(unpack(io::repeat(0), 1 << 20).unwrap_err().to_string(), "it holds over 1 MiB");
+    }
 }
