@@ -14,6 +14,8 @@ use crate::outcome::Exit;
 
 const LONGEST_REASON: usize = 800;
 const LONGEST_CRASH: usize = 2000;
+/// Verbs that a shell's startup runs in any directory, where no `.echolot/` should appear.
+const SHELL_SETUP: [&str; 2] = ["completions", "man"];
 
 /// Clones share one line of the log, which the first to end the run writes.
 #[derive(Clone, Default)]
@@ -37,6 +39,9 @@ impl Invocation {
         }
         let argv: Vec<String> =
             std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        if SHELL_SETUP.contains(&verb(&argv)) {
+            return Self::default();
+        }
         let project = Project::here();
         let run = Run {
             ts: Some(Stamp::now()),

@@ -99,5 +99,6 @@ fn completions_and_the_manual_know_every_verb() {
     let printed = |arguments: &[&str]| sandbox.run(arguments).exits(0).stdout;
     assert!(printed(&["completions", "bash"]).contains("--fail-on-regression"));
     assert!(printed(&["man"]).contains(".SH \"ECHOLOT CALIBRATE\""));
+    assert!(!sandbox.path(".echolot").exists());
     assert!(printed(&["explain", "io_wait"]).ends_with("Defaults: min_io_wait_ms: 20\n"));
 }
