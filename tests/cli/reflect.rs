@@ -65,7 +65,7 @@ fn sessions_are_chosen_by_age_id_and_use_of_echolot() {
 
     reflect(&["--since", "5m"]).exits(1);
     for refused in [
-        &["--session", "c"][..],
+        &["--session", "z"][..],
         &["--since", "5"],
         &["--transcripts", "none"],
         &["--all", "--last"],

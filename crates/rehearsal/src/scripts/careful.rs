@@ -44,6 +44,7 @@ fn look_around(agent: &mut Agent, init: &str) -> Result<String> {
     let recorded = agent.follow("echolot collect --package com.example.shop -n 1", "")?;
     let trace = recorded.split_whitespace().find(|word| word.ends_with(".perfetto-trace"));
     let trace = trace.with_context(|| format!("collect names no trace:\n{recorded}"))?;
+    agent.follow("echolot doctor -q", "")?;
     agent.follow(&format!("echolot probe {trace} --process com.example.shop"), "")?;
     agent.follow(&format!("echolot names {trace} --process com.example.shop"), "Shelf.build")?;
     agent.follow(&format!("echolot analyze {trace}"), "cold start")?;
