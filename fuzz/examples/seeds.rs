@@ -39,6 +39,12 @@ DALVIK THREADS (2):
 ----- end 9 -----
 "#;
 
+const TRANSCRIPT: &str = r#"{"type":"session_meta","payload":{"id":"a","cwd":"/p"}}
+{"type":"user","message":{"content":"<command-name>/echolot</command-name>"}}
+{"type":"assistant","message":{"id":"m","usage":{"output_tokens":1},"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"echolot analyze"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"Exit code 2"}]}}
+"#;
+
 fn protobuf(compact_sched: bool) -> Vec<u8> {
     let mut trace = TraceBuilder::new();
     trace.compact_sched = compact_sched;
@@ -76,6 +82,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("protobuf", "plain", protobuf(false)),
         ("protobuf", "compact", trace),
         ("text", "lines", TEXT.into()),
+        ("transcripts", "rows", TRANSCRIPT.into()),
+        ("transcripts", "shell", "cd a && C=x.yml echolot analyze -c $C 2>&1 | tail -3".into()),
     ] {
         let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
         fs::create_dir_all(&corpus)?;
