@@ -14,9 +14,10 @@ pub enum Plain<'a> {
 pub fn parse_plain(line: &[u8]) -> Option<Plain<'_>> {
     const MOST_DIGITS: usize = 9;
     let [phase, b'|', rest @ ..] = trimmed(line) else { return None };
-    let digits = rest.iter().take(MOST_DIGITS).take_while(|byte| byte.is_ascii_digit());
-    let (pid, count) =
-        digits.fold((0, 0), |(pid, count), digit| (pid * 10 + u32::from(digit - b'0'), count + 1));
+    let (mut pid, mut count) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = rest.get(count).filter(|_| count < MOST_DIGITS) {
+        (pid, count) = (pid * 10 + u32::from(digit - b'0'), count + 1);
+    }
     match (phase, &rest[count..]) {
         (b'B', [b'|', name @ ..]) if count > 0 && !name.is_empty() => {
             Some(Plain::Begin { pid, name })
@@ -123,7 +124,7 @@ impl<'a> Fields<'a> {
     /// `None` for an empty field, which is passed all the same.
     #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
-        let end = self.0.iter().position(|&byte| byte == b'|' || byte == 0).unwrap_or(self.0.len());
+        let end = memchr::memchr2(b'|', 0, self.0).unwrap_or(self.0.len());
         let field = &self.0[..end];
         self.0 = self.0.get(end + 1..).unwrap_or_default();
         (!field.is_empty()).then_some(field)

@@ -104,6 +104,23 @@ pub fn leading_number(data: &mut &[u8], wanted: u8) -> Option<u64> {
     Some(number)
 }
 
+/// Like [`leading_number`], for bytes or a message.
+#[inline(always)]
+pub fn leading_bytes<'a>(data: &mut &'a [u8], wanted: u8) -> Option<&'a [u8]> {
+    let mut rest = data.strip_prefix(&[wanted << 3 | 2])?;
+    let length = match *rest {
+        // Perfetto pads the length of a message to four bytes.
+        [low @ 0x80..=0xff, 0x80, 0x80, 0, ref after @ ..] => {
+            rest = after;
+            usize::from(low & 0x7f)
+        }
+        _ => usize::try_from(varint(&mut rest).ok()?).ok()?,
+    };
+    let bytes;
+    (bytes, *data) = rest.split_at_checked(length)?;
+    Some(bytes)
+}
+
 fn fixed<const N: usize>(data: &mut &[u8]) -> Decoded<[u8; N]> {
     let (bytes, rest) = data.split_first_chunk().ok_or(Malformed)?;
     *data = rest;
@@ -187,6 +204,26 @@ mod tests {
     fn padded_lengths_are_read() {
         let [text] = pick(b"\x12\x82\x80\x80\x00hi", [2]).unwrap();
         assert_eq!(text.bytes, b"hi");
+    }
+
+    #[test]
+    fn the_short_cut_to_bytes_agrees_with_the_long_way() {
+        for message in [
+            &b"\x12\x02hi!"[..],
+            b"\x12\x82\x80\x80\x00hi!",
+            b"\x12\x82\x00hi",
+            b"\x12\x83\x80\x80\x00hi",
+            b"\x12\x82\x80",
+            b"\x1a\x02hi",
+            b"\x10\x02",
+        ] {
+            let (mut short, mut long) = (message, message);
+            let expected = match field(&mut long) {
+                Ok((2, value)) if !value.is_set() => (Some(value.bytes), long),
+                _ => (None, message),
+            };
+            assert_eq!((leading_bytes(&mut short, 2), short), expected);
+        }
     }
 
     #[test]

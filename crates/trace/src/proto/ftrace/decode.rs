@@ -3,7 +3,9 @@
 use std::io;
 
 use super::events::{PRINT, printed_line};
-use super::{Bundle, Ftrace, PLAIN, Place, QUEUES_PER_CPU, SWITCHES, WAKINGS, running_sums};
+use super::{
+    Bundle, Ftrace, PLAIN, Place, QUEUES_PER_CPU, SWITCHES, WAKINGS, next_in_bundle, running_sums,
+};
 use crate::atrace::{self, Plain};
 use crate::record::{Event, Mark, Record};
 use crate::wire::{self, Decoded, Malformed, Packed};
@@ -32,7 +34,7 @@ impl Decoder<'_> {
         };
         let mut compact: &[u8] = &[];
         while !bytes.is_empty() {
-            let decoded = match wire::field(&mut bytes) {
+            let decoded = match next_in_bundle(&mut bytes) {
                 Ok((2, event)) => self.plain_event(event.bytes),
                 Ok((4, columns)) => {
                     compact = columns.bytes;
@@ -58,7 +60,9 @@ impl Decoder<'_> {
     fn plain_event(&mut self, mut bytes: &[u8]) -> Decoded<()> {
         let mut ts = wire::leading_number(&mut bytes, 1).map(|ts| ts as i64);
         let mut tid = wire::leading_number(&mut bytes, 2).map(|tid| tid as u32);
-        let (mut flags, mut payload) = (0, (0, &[][..]));
+        let mut flags = wire::leading_number(&mut bytes, 5).unwrap_or(0);
+        let print = wire::leading_bytes(&mut bytes, PRINT as u8);
+        let mut payload = print.map_or((0, &[][..]), |print| (PRINT, print));
         while !bytes.is_empty() {
             match wire::field(&mut bytes)? {
                 (1, value) => ts = ts.or(Some(value.i64())),

@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use crate::record::{Binder, Event, Level};
-use crate::wire::{Decoded, Value, pick};
+use crate::wire::{self, Decoded, Value, pick};
 use crate::{CounterTrack, Intern, KernelVersion, LossKind, NameId, TaskState, atrace};
 
 pub const PRINT: u32 = 3;
@@ -209,7 +209,12 @@ impl Decoder<'_> {
 
 #[inline(always)]
 pub fn printed_line(body: &[u8]) -> Decoded<&[u8]> {
-    Ok(pick(body, [2])?[0].bytes)
+    let mut rest = body;
+    wire::leading_number(&mut rest, 1);
+    match wire::leading_bytes(&mut rest, 2) {
+        Some(line) if rest.is_empty() => Ok(line),
+        _ => Ok(pick(body, [2])?[0].bytes),
+    }
 }
 
 fn first(body: &[u8]) -> Decoded<Value<'_>> {

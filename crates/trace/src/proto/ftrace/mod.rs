@@ -106,7 +106,7 @@ impl<'a> Outline<'a> {
         };
         let (mut feeds, mut is_whole) = ([false; QUEUES_PER_CPU], true);
         while is_whole && !bytes.is_empty() {
-            match wire::field(&mut bytes) {
+            match next_in_bundle(&mut bytes) {
                 Ok((2, event)) => {
                     feeds[PLAIN] = true;
                     timestamp_of(event.bytes).into_iter().for_each(&mut widen);
@@ -122,6 +122,15 @@ impl<'a> Outline<'a> {
             running_sums(times.bytes).for_each(&mut widen);
         }
         Self { header, first, last, feeds, is_whole }
+    }
+}
+
+/// The next field of a bundle, which is nearly always an event.
+#[inline(always)]
+fn next_in_bundle<'a>(bytes: &mut &'a [u8]) -> Decoded<(u32, Value<'a>)> {
+    match wire::leading_bytes(bytes, 2) {
+        Some(bytes) => Ok((2, Value { int: 0, bytes, present: true })),
+        None => wire::field(bytes),
     }
 }
 
