@@ -14,6 +14,9 @@ inputs:
   root:
     description: The app's checkout, for files and lines.
     default: "."
+  metric:
+    description: ttfd, ttid, frame_p90 or window. By default, the first that both sides have.
+    default: ""
   floor-ms:
     description: A change of this many milliseconds or less passes.
     default: "5"
@@ -42,6 +45,7 @@ runs:
         AFTER: ${{ inputs.after }}
         BENCHMARK: ${{ inputs.benchmark }}
         ROOT: ${{ inputs.root }}
+        METRIC: ${{ inputs.metric }}
         FLOOR_MS: ${{ inputs.floor-ms }}
         FLOOR_PCT: ${{ inputs.floor-pct }}
         OUT: ${{ inputs.out }}

@@ -9,7 +9,7 @@ analyze "$BEFORE" before
 analyze "$AFTER" after
 
 status=0
-echolot compare "$OUT/before" "$OUT/after" --out "$OUT" --fail-on-regression \
+echolot compare "$OUT/before" "$OUT/after" --out "$OUT" --fail-on-regression ${METRIC:+--metric "$METRIC"} \
     --floor-ms "$FLOOR_MS" --floor-pct "$FLOOR_PCT" | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
 
 verdict=$(sed -n 's/^  "verdict": "\(.*\)",$/\1/p' "$OUT/comparison.json")

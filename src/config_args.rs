@@ -81,6 +81,12 @@ impl ScenarioArgs {
     /// `None` if no config was named and there is none.
     pub fn load(&self, call: &mut Invocation) -> Result<Option<Selected>, Failure> {
         let Some(config) = self.files.load(call)? else {
+            if let Some(above) = config::find_upward(Path::new(".")) {
+                let above = above.display();
+                terminal::warn(format_args!(
+                    "{above} is not in use; run there, or pass it with -c"
+                ));
+            }
             return match self.scenario.as_deref() {
                 None | Some(config::UNNAMED) => Ok(None),
                 Some(name) => Err(scenario_without_config(name)),

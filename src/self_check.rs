@@ -24,8 +24,13 @@ pub fn analysis() -> Vec<(&'static str, Check)> {
     let longest = |id| slow.detector(id).and_then(|detector| detector.rows.first()?.max_ms);
     let floor = NoiseFloor { abs_ms: 5.0, ratio: 0.1 };
     let verdict = |before, after| {
-        echolot_analysis::compare(Sides { before, after }, Sides { before: "", after: "" }, floor)
-            .verdict
+        echolot_analysis::compare(
+            Sides { before, after },
+            Sides { before: "", after: "" },
+            floor,
+            None,
+        )
+        .verdict
     };
     let launch = slow.window.startup.as_ref().and_then(|startup| startup.kind.as_deref());
     vec![

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use echolot_project::config::UNNAMED;
 use echolot_project::stamp::Stamp;
 use echolot_project::{Config, Project};
 use echolot_report::Comparison;
-use echolot_report::comparison::{NoiseFloor, Sides, Verdict};
+use echolot_report::comparison::{HeadlineMetric, NoiseFloor, Sides, Verdict};
 
 use crate::config_args::{self, ConfigArgs};
 use crate::invocation::Invocation;
@@ -54,9 +55,20 @@ pub struct Args {
     #[arg(long, value_name = "PCT", default_value_t = 10.0, value_parser = not_negative)]
     floor_pct: f64,
 
+    /// The headline that gives the verdict [default: the first that both sides have]
+    #[arg(long, value_name = "NAME", value_parser = metrics())]
+    metric: Option<HeadlineMetric>,
+
     /// Exit 3 if the verdict is `regressed`
     #[arg(long)]
     fail_on_regression: bool,
+}
+
+fn metrics() -> impl TypedValueParser<Value = HeadlineMetric> {
+    let all = HeadlineMetric::ALL;
+    PossibleValuesParser::new(all.map(HeadlineMetric::as_str)).try_map(move |name| {
+        all.into_iter().find(|one| one.as_str() == name).ok_or("no such metric")
+    })
 }
 
 fn not_negative(text: &str) -> Result<f64, &'static str> {
@@ -111,8 +123,16 @@ pub fn run(args: Args, call: &mut Invocation) -> Outcome {
     let (before_name, after_name) = (before_path.to_string_lossy(), after_path.to_string_lossy());
     let paths = Sides { before: &*before_name, after: &*after_name };
     let floor = NoiseFloor { abs_ms: args.floor_ms, ratio: args.floor_pct / 100.0 };
-    let mut comparison =
-        echolot_analysis::compare(Sides { before: &before, after: &after }, paths, floor);
+    let reports = Sides { before: &before, after: &after };
+    let mut comparison = echolot_analysis::compare(reports, paths, floor, args.metric);
+    let shared: Vec<_> = comparison.headline.iter().map(|line| line.metric.as_str()).collect();
+    if let Some(metric) = args.metric.filter(|metric| !shared.contains(&metric.as_str())) {
+        return Err(Failure::input(format_args!(
+            "{before_name} and {after_name} do not both have a {}; pass --metric {}",
+            metric.title(),
+            shared.join(" or ")
+        )));
+    }
     comparison.generated_at = Stamp::now().to_string();
     log(call, &comparison);
 

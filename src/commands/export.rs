@@ -11,7 +11,7 @@ use echolot_trace::{CounterTrack, FrameKind, NameId, Ns, ProcessId, Severity, Th
 use self::output::{Csv, OrEmpty};
 use crate::invocation::Invocation;
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::pipeline::reading;
+use crate::pipeline::{reading, trace_files};
 use crate::terminal;
 
 const IDLE_TID: u32 = 0;
@@ -25,7 +25,7 @@ const IDLE_TID: u32 = 0;
     after_help = "Example:\n  echolot export run.perfetto-trace --table slice --process 'com.example.*' > slices.csv"
 )]
 pub struct Args {
-    /// A trace file, in any form that `analyze` reads
+    /// A trace in any form that `analyze` reads; of a directory or a glob, the first
     trace: PathBuf,
     /// The table to print
     #[arg(long, value_name = "NAME")]
@@ -59,8 +59,8 @@ enum Table {
 }
 
 pub fn run(args: Args, _call: &mut Invocation) -> Outcome {
-    let path = args.trace.display();
-    let trace = reading::trace(&args.trace)?;
+    let file = trace_files::first_of(&args.trace)?;
+    let (path, trace) = (file.display(), reading::trace(&file)?);
     let wanted = args.process.as_deref().map(|mask| matching_processes(&trace, mask));
     if let Some(mask) =
         args.process.filter(|_| wanted.as_ref().is_some_and(|all| !all.contains(&true)))

@@ -31,7 +31,9 @@ pub fn add(report: &mut Report, code: &Code) -> usize {
         row.code = (!found.is_empty()).then(|| found.join(" · "));
         placed += usize::from(row.code.is_some());
     }
-    for cause in report.causes.iter_mut().flat_map(|causes| &mut causes.rows) {
+    for cause in
+        report.causes.iter_mut().flat_map(|all| all.rows.iter_mut().chain(&mut all.idle_in))
+    {
         cause.places = placer.of_cause(cause);
         placed += usize::from(cause.places.iter().any(|place| place.file.is_some()));
     }
@@ -51,7 +53,7 @@ pub fn add(report: &mut Report, code: &Code) -> usize {
 fn section_names(report: &Report) -> BTreeSet<&str> {
     let rows =
         report.detectors.iter().flat_map(|detector| &detector.rows).chain(&report.markers.rows);
-    let causes = report.causes.iter().flat_map(|causes| &causes.rows);
+    let causes = report.causes.iter().flat_map(|all| all.rows.iter().chain(&all.idle_in));
     let frames =
         report.frames.iter().flat_map(|frames| &frames.worst).flat_map(|frame| &frame.cause);
     (rows.flat_map(|row| row.sections.iter().chain([&row.location])))

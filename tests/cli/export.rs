@@ -95,3 +95,13 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
 }
+
+#[test]
+fn a_directory_or_a_glob_stands_for_its_first_trace() {
+    let sandbox = Sandbox::new();
+    sandbox.write("runs/a.pftrace", two_processes().build());
+    for argument in ["runs", "runs/*.pftrace"] {
+        let ran = sandbox.run(["export", argument, "--table", "process"]).exits(0);
+        assert!(ran.stdout.contains("1000,com.example.app") && ran.stderr.contains("a.pftrace"));
+    }
+}

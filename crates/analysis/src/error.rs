@@ -25,6 +25,8 @@ pub enum Refusal {
          anchors among the sections that `echolot probe` lists"
     )]
     NoWindow { process: String },
+    #[error("{damage}; copy or record it again, or leave it out. In what is left of it: {rest}")]
+    Damaged { damage: String, rest: Box<Refusal> },
 }
 
 fn advice(candidates: &[String]) -> String {

@@ -10,6 +10,8 @@ use crate::detectors::COMPOSABLE_GLOB;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Data {
     Sections,
+    /// Only a question about one app, so `probe` does not list it.
+    MainSections,
     Scheduler,
     Wakeups,
     BlockedReasons,
@@ -42,8 +44,13 @@ impl Data {
         match self {
             Self::Sections => [
                 "sections",
-                "sections on the app's main thread",
+                "sections of the app",
                 "list the package under `atrace_apps`, in a profileable build",
+            ],
+            Self::MainSections => [
+                "main_sections",
+                "sections on the app's main thread",
+                "record the atrace categories `am` and `view` while the app starts or draws",
             ],
             Self::Scheduler => {
                 ["scheduler", "scheduler switches", "record the ftrace event `sched/sched_switch`"]
@@ -70,7 +77,7 @@ impl Data {
             }
             Self::AnrRecords => [
                 "anr_records",
-                "ANR records from system_server",
+                "reporting of ANRs by system_server",
                 "record the atrace category `am`, on Android 12 or later",
             ],
             Self::ComposableNames => [
@@ -110,10 +117,10 @@ impl Data {
             (asked && seen.atrace) || any_name(signs)
         };
         match self {
-            Self::Sections => match app {
-                Some(app) => app.main.is_some_and(|main| !trace[main].slices.is_empty()),
-                None => seen.atrace || seen.track_events,
-            },
+            Self::Sections => app.map_or(seen.atrace || seen.track_events, |app| app.slices > 0),
+            Self::MainSections => {
+                app.and_then(|app| app.main).is_some_and(|main| !trace[main].slices.is_empty())
+            }
             Self::Scheduler => seen.sched_switch,
             Self::Wakeups => seen.sched_waking,
             Self::BlockedReasons => seen.blocked_reason,

@@ -32,6 +32,7 @@ pub struct Run {
     pub(crate) path: String,
     pub(crate) window: Window,
     pub(crate) trust: Trust,
+    pub(crate) damage: Option<String>,
     pub(crate) environment: Environment,
     pub(crate) markers: MeasuredMarkers,
     /// One for each enabled detector, in order.
@@ -53,6 +54,19 @@ pub(crate) type Detected = Result<Vec<Finding>, NotChecked>;
 
 /// `path` only names the trace in the report.
 pub fn measure(
+    trace: &Trace,
+    path: &str,
+    settings: &Settings,
+    code: &dyn Codebase,
+) -> Result<Run, Refusal> {
+    match (measure_as_read(trace, path, settings, code), trust::damage(trace)) {
+        (Ok(run), damage) => Ok(Run { damage, ..run }),
+        (Err(refusal), Some(damage)) => Err(Refusal::Damaged { damage, rest: refusal.into() }),
+        (Err(refusal), None) => Err(refusal),
+    }
+}
+
+fn measure_as_read(
     trace: &Trace,
     path: &str,
     settings: &Settings,

@@ -1,7 +1,7 @@
 //! Whether the trace can be believed about the window.
 
 use echolot_report::{Problem, Trust, TrustVerdict};
-use echolot_trace::{Ns, Severity};
+use echolot_trace::{Ns, Severity, Trace};
 
 use crate::figures::ms;
 use crate::scope::Scope;
@@ -71,6 +71,12 @@ pub fn judge(scope: &Scope) -> Trust {
         false => TrustVerdict::Partial,
     };
     Trust { verdict, problems }
+}
+
+/// What is wrong with the file, for messages about what it then seems to lack.
+pub fn damage(trace: &Trace) -> Option<String> {
+    let loss = trace.losses.iter().find(|loss| loss.kind.severity() == Severity::Damage)?;
+    Some(format!("the file is damaged ({}: {})", loss.kind.describe(), loss.count))
 }
 
 /// From each main-thread state whose end was lost to the next state.

@@ -29,6 +29,8 @@ pub struct Comparison {
     pub causes_rest_ms: Option<f64>,
     /// The mean windows that the causes lead from and to.
     pub causes_window: Option<Sides<f64>>,
+    /// The part of `causes_rest_ms` that is idle time.
+    pub causes_idle_ms: Option<f64>,
     pub warnings: Vec<Warning>,
     pub before: Side,
     pub after: Side,
@@ -91,6 +93,18 @@ pub enum HeadlineMetric {
 }
 
 impl HeadlineMetric {
+    /// In the order in which they give the verdict.
+    pub const ALL: [Self; 4] = [Self::Ttfd, Self::Ttid, Self::FrameP90, Self::Window];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ttfd => "ttfd",
+            Self::Ttid => "ttid",
+            Self::FrameP90 => "frame_p90",
+            Self::Window => "window",
+        }
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Ttfd => "time to full display",
@@ -151,9 +165,14 @@ impl Warning {
         matches!(self.id, "process" | "unusable")
     }
 
-    /// Without this one, the causes' moves would read as changes in the app.
+    /// With one of these the two windows are not the same stretch of the scenario.
+    pub fn blocks_window(&self) -> bool {
+        matches!(self.id, "window" | "anchor-before" | "anchor-after")
+    }
+
+    /// Without one of these, the causes' moves would read as changes in the app.
     pub fn explains_causes(&self) -> bool {
-        self.id == "instrumentation"
+        self.blocks_window() || matches!(self.id, "instrumentation" | "launch")
     }
 }
 

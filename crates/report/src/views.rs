@@ -31,7 +31,20 @@ impl Selection {
         report.detectors.iter().filter(|detector| self.detectors.contains(&detector.id))
     }
 
+    fn shortened(&self, report: &Report) -> Report {
+        let mut cut = report.clone();
+        let top = self.top.unwrap_or(usize::MAX);
+        cut.markers.rows.truncate(top);
+        cut.threads.truncate(top);
+        cut.causes.iter_mut().for_each(|causes| causes.rows.truncate(top));
+        cut.frames.iter_mut().for_each(|frames| frames.worst.truncate(top));
+        cut.detectors.retain(|detector| self.detectors.contains(&detector.id));
+        cut.detectors.iter_mut().for_each(|detector| detector.rows.truncate(top));
+        cut
+    }
+
     pub fn markdown(&self, report: &Report) -> String {
+        let shortened = self.shortened(report);
         let cut = |rows| Cut { rows: self.top.unwrap_or(rows), whole_cells: self.wide };
         let mut document = answer::trust(report);
         let mut add =
@@ -51,8 +64,8 @@ impl Selection {
             "This report has no causes; `echolot analyze` makes one that has.",
         );
         add(self.causes, causes::moments(report, self.top.unwrap_or(DETECTOR_ROWS)), "");
-        add(self.causes, causes::threads(report), "");
-        add(self.frames, causes::frames(report), "The report has no frames in its window.");
+        add(self.causes, causes::threads(&shortened), "");
+        add(self.frames, causes::frames(&shortened), "The report has no frames in its window.");
         add(
             self.markers,
             findings::markers(report, cut(MARKER_ROWS)),
@@ -72,12 +85,7 @@ impl Selection {
         if self.is_empty() {
             return View::Overview(Overview::of(report));
         }
-        let mut cut = report.clone();
-        let top = self.top.unwrap_or(usize::MAX);
-        cut.markers.rows.truncate(top);
-        cut.causes.iter_mut().for_each(|causes| causes.rows.truncate(top));
-        cut.detectors.retain(|detector| self.detectors.contains(&detector.id));
-        cut.detectors.iter_mut().for_each(|detector| detector.rows.truncate(top));
+        let cut = self.shortened(report);
         View::Parts(Box::new(Parts {
             trust: cut.trust.filter(|trust| trust.verdict != TrustVerdict::Sound),
             window: self.window.then_some(cut.window),

@@ -1,17 +1,19 @@
 //! Thins a walk out to as many bands as a page can draw.
 
+use std::cmp::Reverse;
+
 use echolot_report::{Band, Kind, Timeline};
 use echolot_trace::{Ns, ThreadId};
 
 use super::activity::Piece;
 use super::behind::who;
 use super::location_text;
-use crate::figures::first_max_by;
 use crate::scope::Scope;
 use crate::span::Span;
 
-/// No band is drawn for less than this share of the window, unless it stands alone.
-const STEPS: i64 = 400;
+/// Pieces shorter than this share of the window are drawn together.
+const STEPS: i64 = 200;
+const MOST_KINDS_IN_A_STEP: usize = 3;
 const KINDS: usize = Kind::Unknown as usize + 1;
 
 pub struct Lanes {
@@ -97,15 +99,17 @@ impl Lane {
     }
 
     fn flush(&mut self) {
-        let by_kind = std::mem::take(&mut self.by_kind);
-        let busy: Ns = by_kind.iter().map(|kind| kind.0).sum();
-        let (Some(span), Some((_, Some(top)))) =
-            (self.pending.take(), first_max_by(by_kind, |k| k.0))
-        else {
-            return;
-        };
-        // As wide as the time that was spent, so that a mostly idle step looks idle.
-        self.bands.push(Piece { span: Span::new(span.start, span.start + busy), ..top });
+        let mut by_kind = std::mem::take(&mut self.by_kind);
+        let Some(Span { mut start, .. }) = self.pending.take() else { return };
+        by_kind.sort_by_key(|&(time, _)| Reverse(time));
+        let (drawn, rest) = by_kind.split_at_mut(MOST_KINDS_IN_A_STEP);
+        drawn[0].0 += rest.iter().map(|&(time, _)| time).sum();
+        // Each kind is as wide as its time, so that the colours keep their shares.
+        for &(time, longest) in &*drawn {
+            let span = Span::new(start, start + time);
+            self.bands.extend(longest.map(|piece| Piece { span, ..piece }));
+            start = span.end;
+        }
     }
 
     fn finish(mut self) -> impl Iterator<Item = Piece> {

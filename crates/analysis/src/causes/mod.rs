@@ -25,6 +25,8 @@ use lanes::Lanes;
 pub struct RunCauses {
     pub rows: Vec<Cause>,
     pub idle_ms: f64,
+    /// The parts of `idle_ms` that lie in a section around the whole window.
+    pub idle_in: Vec<Cause>,
     pub unknown_ms: f64,
     pub timeline: Timeline,
 }
@@ -57,6 +59,7 @@ struct Ledger<'a> {
     /// The main thread's samples that are still ahead, latest first.
     samples: Vec<(Ns, Option<StackId>)>,
     idle: Ns,
+    idle_in: Groups<Kind, Account>,
     unknown: Ns,
     lanes: Lanes,
 }
@@ -80,7 +83,7 @@ pub fn measure(activity: &Activity, launch: Option<Span>) -> RunCauses {
         Kind::Unknown if has_states || piece.location.is_none() => {
             ledger.unknown += piece.span.len()
         }
-        _ if activity.is_idle(&piece) => ledger.idle += piece.span.len(),
+        _ if activity.is_idle(&piece) => ledger.book_idle(piece),
         _ => ledger.book(piece),
     };
     match starting.filter(|span| !span.is_empty()) {
@@ -124,6 +127,7 @@ impl<'a> Ledger<'a> {
             cpu_waits: Vec::new(),
             samples: samples.map(|sample| (sample.ts, sample.stack)).collect(),
             idle: Ns::ZERO,
+            idle_in: Groups::default(),
             unknown: Ns::ZERO,
             lanes: Lanes::new(scope.window),
         }
@@ -161,6 +165,19 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    fn book_idle(&mut self, piece: Piece) {
+        self.idle += piece.span.len();
+        if piece.location.is_none() {
+            return;
+        }
+        let account = self.idle_in.entry(piece.kind).or_default();
+        account.add(piece);
+        if let Holder::Thread(_) = piece.holder {
+            let scope = self.activity.scope;
+            self.activity.follow(piece, &mut |worker| account.blame.add(scope, worker));
+        }
+    }
+
     fn close(mut self, main: ThreadId) -> RunCauses {
         let scope = self.activity.scope;
         behind::cpu_occupants(self.activity, &self.cpu_waits, |account, occupant| {
@@ -169,6 +186,7 @@ impl<'a> Ledger<'a> {
         RunCauses {
             rows: self.accounts.into_values().filter_map(|account| account.cause(scope)).collect(),
             idle_ms: self.idle.as_ms(),
+            idle_in: self.idle_in.into_values().filter_map(|idle| idle.cause(scope)).collect(),
             unknown_ms: self.unknown.as_ms(),
             timeline: self.lanes.finish(scope, main),
         }

@@ -215,3 +215,18 @@ fn the_longest_occurrence_is_found_though_it_was_preempted() {
     let at = report.causes.unwrap().rows.remove(0).at.unwrap();
     assert_eq!(at.ts - report.window.ts_start, 10_000_000);
 }
+
+#[test]
+fn short_pieces_keep_their_shares_on_the_timeline() {
+    let mut scene = Scene::new();
+    scene.on_main(&[("before", 1.0, 1.0), ("poll", 10.0, 3000.0)]);
+    let mut line = scene.t.timeline(scene.main, 10.0);
+    for _ in 0..1000 {
+        line.run(2.0).sleep(1.0);
+    }
+    line.run(1.0);
+    let bands = scene.report().charts.timeline.main;
+    let asleep = bands.iter().filter(|band| band.kind == Kind::Sleep);
+    assert_eq!(asleep.map(|band| band.to_ms - band.from_ms).sum::<f64>().round(), 1000.0);
+    assert!(bands.len() < 500, "{}", bands.len());
+}

@@ -14,19 +14,29 @@ use echolot_report::{DetectorState, Report, values_of};
 use crate::figures::{median_ms, round2};
 use crate::stats;
 
-/// The caller fills in `generated_at`.
-pub fn compare(reports: Sides<&Report>, paths: Sides<&str>, floor: NoiseFloor) -> Comparison {
+/// `lead` goes first among the headlines, if both sides have it. The caller fills in `generated_at`.
+pub fn compare(
+    reports: Sides<&Report>,
+    paths: Sides<&str>,
+    floor: NoiseFloor,
+    lead: Option<HeadlineMetric>,
+) -> Comparison {
     let Sides { before, after } = reports;
     let rows = rows::compare(reports, floor);
     let warnings = warnings::all(reports, &rows, floor);
-    let headline = headlines(reports, floor);
+    let windows_differ = warnings.iter().any(Warning::blocks_window);
+    let is_void = |line: &Headline| windows_differ && line.metric == HeadlineMetric::Window;
+    let mut headline = headlines(reports, floor);
+    headline.sort_by_key(|line| Some(line.metric) != lead);
+    for line in headline.iter_mut().filter(|line| is_void(line)) {
+        line.verdict = Verdict::Inconclusive;
+    }
     let is_blocked = warnings.iter().any(Warning::blocks_verdict);
-    let first = headline.first().filter(|_| !is_blocked);
+    let first = headline.first().filter(|first| !is_blocked && !is_void(first));
     let verdict = first.map_or(Verdict::Inconclusive, |first| first.verdict);
     let causes = causes::compare(reports, floor);
-    let causes_window = before.causes.as_ref().zip(after.causes.as_ref());
-    let causes_window =
-        causes_window.map(|(b, a)| Sides { before: b.window_ms, after: a.window_ms });
+    let both_causes = before.causes.as_ref().zip(after.causes.as_ref());
+    let causes_window = both_causes.map(|(b, a)| Sides { before: b.window_ms, after: a.window_ms });
     let explained: f64 = causes.iter().map(|cause| cause.delta_ms).sum();
     let (before_ms, after_ms) = (before.window.duration_ms, after.window.duration_ms);
     Comparison {
@@ -46,6 +56,7 @@ pub fn compare(reports: Sides<&Report>, paths: Sides<&str>, floor: NoiseFloor) -
         causes_rest_ms: causes_window
             .map(|window| round2(window.after - window.before - explained)),
         causes_window,
+        causes_idle_ms: both_causes.map(|(old, new)| round2(new.idle_ms - old.idle_ms)),
         warnings,
         before: side(before, paths.before),
         after: side(after, paths.after),
@@ -76,7 +87,6 @@ fn judge(before: f64, delta: f64, shift: Option<Shift>, floor: NoiseFloor) -> Ve
 }
 
 fn headlines(reports: Sides<&Report>, floor: NoiseFloor) -> Vec<Headline> {
-    use HeadlineMetric::{FrameP90, Ttfd, Ttid, Window};
     let headline = |metric| {
         let values = Sides {
             before: values(reports.before, metric)?,
@@ -92,13 +102,12 @@ fn headlines(reports: Sides<&Report>, floor: NoiseFloor) -> Vec<Headline> {
             shift.map_or(Verdict::Inconclusive, |_| judge(before, delta_ms, shift, floor));
         Some(Headline { metric, before, after, delta_ms, shift, verdict, values })
     };
-    [Ttfd, Ttid, FrameP90, Window].into_iter().filter_map(headline).collect()
+    HeadlineMetric::ALL.into_iter().filter_map(headline).collect()
 }
 
 fn values(report: &Report, metric: HeadlineMetric) -> Option<Vec<f64>> {
     let window = &report.window;
-    // A launch that the window leaves out is not what the scenario is about.
-    let startup = window.startup.as_ref().filter(|startup| startup.in_window_ms > 0.0);
+    let startup = window.measured_launch();
     Some(match metric {
         HeadlineMetric::Ttfd => values_of(&startup?.spread, "ttfd_ms", startup?.ttfd_ms?),
         HeadlineMetric::Ttid => values_of(&startup?.spread, "ttid_ms", startup?.ttid_ms?),

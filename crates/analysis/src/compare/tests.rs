@@ -6,7 +6,7 @@ use crate::testing::{Scene, merged};
 const FLOOR: NoiseFloor = NoiseFloor { abs_ms: 5.0, ratio: 0.1 };
 
 fn compared(before: &Report, after: &Report) -> Comparison {
-    super::compare(Sides { before, after }, Sides { before: "a", after: "b" }, FLOOR)
+    super::compare(Sides { before, after }, Sides { before: "a", after: "b" }, FLOOR, None)
 }
 
 /// Runs of `setup` for 50 ms, then `parse` for each given time.
@@ -181,4 +181,55 @@ fn new_markers_are_explained_before_the_moves_that_they_make() {
     let markdown = compared(&report(&[whole]), &report(&[whole, marker])).markdown();
     assert!(markdown.find("New markers").unwrap() < markdown.find("\n1. ").unwrap(), "{markdown}");
     assert_eq!(markdown.matches("New markers").count(), 1);
+}
+
+/// Four cold starts, measured up to `ready`, which follows the first frame and `load` ms of work.
+fn feeds(load: f64, idle: f64, end: &str) -> Report {
+    merged((0..4).map(|run| {
+        let (mut scene, load) =
+            (Scene::new().anchored("bindApplication", "ready"), load + f64::from(run));
+        scene.cold_start(50.0);
+        scene.on_main(&[("load", 120.0, load), (end, 120.0 + load + idle, 1.0)]);
+        scene.t.run(scene.main, 30.0, 90.0 + load);
+        scene.t.run(scene.main, 120.0 + load + idle, 1.0);
+        scene
+    }))
+}
+
+#[test]
+fn a_later_headline_that_regressed_is_said_and_can_lead() {
+    let (before, after) = (&feeds(100.0, 1.0, "ready"), &feeds(900.0, 1.0, "ready"));
+    let by_default = compared(before, after);
+    assert_eq!(by_default.verdict, Verdict::Same);
+    assert!(by_default.markdown().contains("**But the window regressed:**"));
+    let (paths, lead) = (Sides { before: "a", after: "b" }, Some(HeadlineMetric::Window));
+    let by_window = super::compare(Sides { before, after }, paths, FLOOR, lead);
+    assert_eq!(by_window.verdict, Verdict::Regressed);
+    assert!(!by_window.markdown().contains("But the"));
+}
+
+#[test]
+fn a_window_whose_anchor_missed_gets_no_verdict() {
+    let comparison = compared(&feeds(100.0, 1.0, "ready"), &feeds(900.0, 1.0, "renamed"));
+    assert_eq!(comparison.headline.last().unwrap().verdict, Verdict::Inconclusive);
+    let markdown = comparison.markdown();
+    assert!(markdown.find("matched nothing").unwrap() < markdown.find("\n1. ").unwrap());
+}
+
+#[test]
+fn a_change_in_idle_time_is_named() {
+    let comparison = compared(&feeds(100.0, 1.0, "ready"), &feeds(100.0, 601.0, "ready"));
+    assert_eq!(comparison.causes_idle_ms, Some(600.0));
+    assert!(comparison.markdown().contains("**+600 ms** of the change is idle time"));
+}
+
+#[test]
+fn warm_starts_against_cold_ones_are_said() {
+    let cold = feeds(100.0, 1.0, "ready");
+    let mut warm = cold.clone();
+    warm.window.startup.as_mut().unwrap().kind = Some("warm".into());
+    assert!(
+        compared(&warm, &cold).markdown().contains("warm starts before, and cold starts after")
+    );
+    assert!(!compared(&cold, &cold).markdown().contains("starts before"));
 }

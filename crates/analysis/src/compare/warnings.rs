@@ -63,6 +63,12 @@ impl Warnings {
                 format!("The window ran {} before, and {} after.", old.describe(), new.describe()),
             );
         }
+        let kinds = [before, after].map(|window| window.measured_launch()?.kind.as_ref());
+        if let [Some(old), Some(new)] = kinds
+            && old != new
+        {
+            self.add("launch", format!("These were {old} starts before, and {new} starts after."));
+        }
         for (side, report) in named(reports) {
             let Some(trust) = &report.trust else { continue };
             let problems: Vec<&str> =

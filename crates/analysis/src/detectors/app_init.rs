@@ -16,7 +16,7 @@ pub const DETECTOR: Detector = Detector {
              androidx.startup Initializer is a row of its own.",
     params: &[Param::number("min_stretch_ms", 80.0)],
     identity: Identity::Location,
-    needs: &[Data::Sections, Data::Activities],
+    needs: &[Data::Sections, Data::MainSections, Data::Activities],
     order: Order::Metric,
     check,
 };

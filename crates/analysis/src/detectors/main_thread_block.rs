@@ -10,7 +10,7 @@ pub const DETECTOR: Detector = Detector {
              self time adds up to `min_slice_ms`.",
     params: &[Param::threshold("min_slice_ms", 16.0, Column::SelfMs)],
     identity: Identity::WithDetail,
-    needs: &[Data::Sections],
+    needs: &[Data::Sections, Data::MainSections],
     order: Order::Metric,
     check,
 };

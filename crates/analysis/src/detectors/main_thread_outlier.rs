@@ -15,7 +15,7 @@ pub const DETECTOR: Detector = Detector {
         Param::number("min_occurrences", 5.0),
     ],
     identity: Identity::Location,
-    needs: &[Data::Sections],
+    needs: &[Data::Sections, Data::MainSections],
     order: Order::Longest,
     check,
 };

@@ -9,6 +9,7 @@ use echolot_report::{
 
 use super::Runs;
 use crate::Groups;
+use crate::causes::RunCauses;
 use crate::figures::{
     first_max_by, mean, median, median_count, median_ms, percent, round1, round2,
 };
@@ -60,8 +61,11 @@ pub fn merge(runs: Runs) -> Causes {
     let mean_of =
         |field: fn(&crate::run::Run) -> f64| mean(&runs.iter().map(field).collect::<Vec<_>>());
     let window_ms = mean_of(|run| (run.window.ts_end as f64 - run.window.ts_start as f64) / 1e6);
-    let per_run: Vec<&[Cause]> = runs.iter().map(|run| &run.causes.rows[..]).collect();
-    let all = average(&per_run, |cause| (&cause.location, cause.kind), |cause| cause.ms);
+    let averaged = |part: fn(&RunCauses) -> &[Cause]| {
+        let per_run: Vec<&[Cause]> = runs.iter().map(|run| part(&run.causes)).collect();
+        average(&per_run, |cause| (&cause.location, cause.kind), |cause| cause.ms)
+    };
+    let all = averaged(|causes| &causes.rows);
     let listed = all.iter().take(MOST_CAUSES).take_while(|row| round2(row.mean) > 0.0).count();
 
     let row = |(rank, row): (usize, &Averaged<Cause>)| {
@@ -88,6 +92,7 @@ pub fn merge(runs: Runs) -> Causes {
         rows: all[..listed].iter().enumerate().map(row).collect(),
         other_ms: round2(all[listed..].iter().map(|row| row.mean).sum()),
         idle_ms: round2(mean_of(|run| run.causes.idle_ms)),
+        idle_in: averaged(|causes| &causes.idle_in).first().map(|largest| row((0, largest))),
         unknown_ms: round2(mean_of(|run| run.causes.unknown_ms)),
     }
 }

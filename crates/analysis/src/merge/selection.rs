@@ -13,7 +13,10 @@ pub fn split(all: &[Run]) -> (Vec<&Run>, Vec<LeftOut>) {
     let mut apply = |kept: &mut Vec<&Run>, objection: &dyn Fn(&Run) -> Option<String>| {
         if kept.iter().any(|run| objection(run).is_none()) {
             kept.retain(|run| {
-                let reason = objection(run);
+                let reason = objection(run).map(|reason| match &run.damage {
+                    Some(damage) => format!("{damage}, and {reason}"),
+                    None => reason,
+                });
                 left_out.extend(
                     reason.clone().map(|reason| LeftOut { trace: run.path.clone(), reason }),
                 );
@@ -24,10 +27,7 @@ pub fn split(all: &[Run]) -> (Vec<&Run>, Vec<LeftOut>) {
     apply(&mut kept, &|run| missed("start", &run.window.start_anchor));
     apply(&mut kept, &|run| missed("end", &run.window.end_anchor));
 
-    // A launch outside the window has no bearing on the figures.
-    let launch_kind = |run: &Run| {
-        run.window.startup.as_ref().filter(|startup| startup.in_window_ms > 0.0)?.kind.clone()
-    };
+    let launch_kind = |run: &Run| run.window.measured_launch()?.kind.clone();
     if let Some(usual) =
         commonest(kept.iter().filter_map(|run| launch_kind(run)), "cold".to_owned())
     {

@@ -56,7 +56,8 @@ fn render(report: &Report) {
     }
     for (before, after) in [(report, &*WHOLE), (&*WHOLE, report)] {
         let floor = NoiseFloor { abs_ms: 5.0, ratio: 0.1 };
-        let comparison = compare(Sides { before, after }, Sides { before: "a", after: "b" }, floor);
+        let comparison =
+            compare(Sides { before, after }, Sides { before: "a", after: "b" }, floor, None);
         assert!(comparison.markdown().starts_with("# ") && comparison.html().contains("</html>"));
         serde_json::to_string(&comparison).unwrap();
     }
@@ -146,5 +147,34 @@ fn a_report_may_not_claim_more_runs_than_can_be_compared() {
     ] {
         let error = Report::parse(claim.to_string().as_bytes()).unwrap_err().to_string();
         assert!(error.starts_with("a damaged report") && error.contains("runs"), "{error}");
+    }
+}
+
+#[test]
+fn what_a_cut_file_lacks_is_put_down_to_the_cut() {
+    let cut = |scene: &Scene| {
+        let bytes = [scene.t.build(), b"\x0a\x7f\x50".to_vec()].concat();
+        measure(&echolot_trace::read_bytes(&bytes).unwrap(), "cut", &scene.settings, &PackageOnly)
+    };
+    let until = |end: &str| eventful().anchored("bindApplication", end);
+    let mut runs = runs_of(&[until("activityResume")]);
+    runs.push(cut(&until("never")).unwrap());
+    let reason = &merge(&runs, &eventful().settings).left_out[0].reason;
+    assert!(reason.starts_with("the file is damaged (") && reason.contains("cut off"), "{reason}");
+
+    let mut other_app = eventful();
+    other_app.settings.process = Some("com.other".into());
+    assert!(cut(&other_app).unwrap_err().to_string().starts_with("the file is damaged ("));
+}
+
+#[test]
+fn top_shortens_frames_and_threads_too() {
+    let selection = Selection { causes: true, frames: true, top: Some(1), ..Selection::default() };
+    let mut report = WHOLE.clone();
+    report.threads.extend(report.threads.clone());
+    assert!(report.threads.len() > 1 && report.frames.as_ref().unwrap().worst.len() > 1);
+    let shown = json!(selection.json(&report));
+    for rows in [&shown["threads"], &shown["frames"]["worst"]] {
+        assert_eq!(rows.as_array().unwrap().len(), 1);
     }
 }

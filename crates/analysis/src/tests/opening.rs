@@ -144,3 +144,46 @@ fn tables_call_the_main_thread_main() {
     let markdown = scene.report().markdown();
     assert!(markdown.lines().any(|row| row.starts_with("| `work`") && row.ends_with("| main |")));
 }
+
+#[test]
+fn anchors_on_the_slow_section_still_name_its_wait() {
+    let mut scene = Scene::new().anchored("load", "load");
+    let worker = scene.thread("Loader");
+    scene.on_main(&[("load", 10.0, 402.0)]);
+    scene.t.slice(worker, "fetch", 11.0, 400.0);
+    scene.t.run(worker, 11.0, 400.0);
+    scene.t.timeline(scene.main, 9.0).run(2.0).wait(400.0, worker).run(2.0);
+    assert_eq!(scene.report().causes.unwrap().idle_ms, 400.0);
+    assert_says(&scene, "Next", "in `load`; behind it, `Loader` running in `fetch` (400 ms)");
+}
+
+#[test]
+fn another_process_is_named_with_its_thread() {
+    let mut scene = Scene::new();
+    let server = scene.t.thread(scene.system, 501, "PackageManager");
+    scene.on_main(&[("before", 1.0, 1.0), ("query", 10.0, 52.0)]);
+    scene.t.run(server, 11.0, 50.0);
+    scene.t.timeline(scene.main, 9.0).run(2.0).wait(50.0, server).run(2.0);
+    let markdown = scene.report().markdown();
+    assert!(markdown.contains("`PackageManager` of `system_server` running"), "{markdown}");
+}
+
+#[test]
+fn a_quiet_main_thread_is_not_blamed_on_the_recorded_apps() {
+    let mut scene = Scene::new();
+    let worker = scene.thread("Worker");
+    scene.t.slice(worker, "work", 10.0, 50.0);
+    let report = scene.report();
+    let why = |id| report.detector(id).unwrap().not_checked.clone();
+    assert!(why("main_thread_block").unwrap().fix.contains("categories"));
+    assert!(why("repeated_work").is_none());
+}
+
+#[test]
+fn a_busy_jit_is_only_a_sign() {
+    let mut scene = Scene::new();
+    let jit = scene.thread(crate::runtime::JIT_THREAD);
+    scene.on_main(&[("start", 10.0, 100.0)]);
+    scene.t.run(jit, 20.0, 50.0);
+    assert!(scene.report().markdown().contains("Runtime: the code probably did not run compiled"));
+}

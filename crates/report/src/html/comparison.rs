@@ -85,12 +85,15 @@ fn tile(headline: &Headline) -> Tile {
 fn waterfall(comparison: &Comparison) -> Option<Waterfall> {
     let window = comparison.causes_window?;
     let moved = changes::moved_causes(comparison);
-    let rest = window.after - window.before - moved.iter().map(|cause| cause.delta_ms).sum::<f64>();
+    let rest = [
+        ("idle time".into(), comparison.causes_idle_ms?),
+        ("smaller moves".into(), changes::smaller_moves(comparison)),
+    ];
     let moves = moved.iter().map(|cause| (doing(cause.kind, &cause.location), cause.delta_ms));
 
     let mut level = window.before;
     let mut spans = vec![(Prose::from("Before"), time(level), (0.0, level), "total")];
-    for (label, delta) in moves.chain([("smaller moves and idle time".into(), rest)]) {
+    for (label, delta) in moves.chain(rest) {
         let class = if delta > 0.0 { "up" } else { "down" };
         spans.push((label, signed_time(delta), (level, level + delta), class));
         level += delta;

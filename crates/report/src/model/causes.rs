@@ -24,6 +24,10 @@ pub struct Causes {
     pub other_ms: f64,
     /// Asleep outside every section: nothing to do.
     pub idle_ms: f64,
+    /// The largest part of `idle_ms` that lies in a section around the whole window. Such a section
+    /// may only frame the scenario, so this is no row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_in: Option<Cause>,
     /// No state was recorded.
     pub unknown_ms: f64,
 }

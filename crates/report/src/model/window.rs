@@ -67,6 +67,11 @@ pub enum Bounds {
 }
 
 impl Window {
+    /// A launch outside the window has no bearing on the figures.
+    pub fn measured_launch(&self) -> Option<&Startup> {
+        self.startup.as_ref().filter(|startup| startup.in_window_ms > 0.0)
+    }
+
     /// The kernel names a main thread after the last 15 bytes of its process's name.
     pub fn is_main_thread(&self, name: &str) -> bool {
         name == "main" || name == self.process || name.len() == 15 && self.process.ends_with(name)

@@ -1,6 +1,6 @@
 //! The one thing to do next.
 
-use super::causes::doing;
+use super::causes::{doing, sentence};
 use super::long_places;
 use super::numbers::{share, time};
 use crate::document::{Prose, code};
@@ -49,7 +49,7 @@ pub fn next_step(report: &Report) -> Prose {
     if report.markers.unbuilt.is_some() {
         return "build and install the app, then record again: the traces lack the markers in the sources.".into();
     }
-    if let Some(advice) = idle_launch(report) {
+    if let Some(advice) = idle_section(report).or_else(|| idle_launch(report)) {
         return advice;
     }
     // In a launch, the workers matter only where the main thread waits for them.
@@ -79,6 +79,19 @@ pub fn next_step(report: &Report) -> Prose {
                 .into()
         }
     }
+}
+
+/// Anchors that are set on the slow section itself make its waiting count as idle time.
+fn idle_section(report: &Report) -> Option<Prose> {
+    let causes = report.causes.as_ref()?;
+    let largest = causes.rows.first().map_or(0.0, |cause| cause.ms);
+    let idle = causes.idle_in.as_ref().filter(|idle| idle.ms > largest.max(ONE_FRAME_MS))?;
+    Some(prose![
+        "the idle time holds ",
+        sentence(report, causes, idle),
+        ". That section spans the window; unless it is there only to frame the scenario, ",
+        advice(report, idle)
+    ])
 }
 
 /// A launch that mostly waits gets no faster by trimming what the main thread runs.

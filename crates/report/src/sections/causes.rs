@@ -30,14 +30,19 @@ pub fn doing(kind: Kind, location: &str) -> Prose {
     }
 }
 
-/// "`system_server` running in `X` (40 ms)"; a thread of the app goes by its own name.
+/// "`binder:#_#` of `system_server` running in `X` (40 ms)"; the app's threads need no process.
 fn behind(report: &Report, cause: &Cause, behind: &Behind) -> Prose {
     let ms = format!(" ({})", time(behind.ms));
     if cause.kind == Kind::Running {
         return prose![code(&behind.location), ms];
     }
-    let is_own = behind.process == report.window.process;
-    let who = code(if is_own { &behind.thread } else { &behind.process });
+    let who = match behind.process == report.window.process {
+        true => code(&behind.thread),
+        false if behind.thread == "main" || behind.thread == behind.process => {
+            code(&behind.process)
+        }
+        false => prose![code(&behind.thread), " of ", code(&behind.process)],
+    };
     prose![who, " ", doing(behind.kind, &behind.location), ms]
 }
 
@@ -162,6 +167,9 @@ pub fn threads(report: &Report) -> Document {
 pub fn runtime(runtime: &Runtime) -> Prose {
     let verdict = match runtime.verdict {
         Compilation::Compiled => "the code ran compiled",
+        Compilation::NotCompiled if runtime.compile_filter.is_none() => {
+            "the code probably did not run compiled"
+        }
         Compilation::NotCompiled => "the code did not run compiled",
         Compilation::Mixed => "the runs differ",
         Compilation::Unknown => "whether the code ran compiled is unknown",

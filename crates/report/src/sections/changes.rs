@@ -65,6 +65,9 @@ pub fn verdict(comparison: &Comparison) -> Document {
         )
     });
     let meaning = match (comparison.verdict, comparison.runs_needed) {
+        (Verdict::Inconclusive, None) if comparison.warnings.iter().any(Warning::blocks_window) => {
+            String::new()
+        }
         (Verdict::Inconclusive, None) => {
             " A side lacks the value of each run, as the Python tool's reports do; analyse its traces again for a verdict.".to_owned()
         }
@@ -96,7 +99,20 @@ pub fn verdict(comparison: &Comparison) -> Document {
         ".",
         meaning,
     ]);
+    document.paragraph(later_regression(comparison));
     document
+}
+
+/// The first headline may end before the slow part begins.
+fn later_regression(comparison: &Comparison) -> Option<Prose> {
+    let regressed = comparison.headline.iter().find(|line| line.verdict == Verdict::Regressed);
+    let line = regressed.filter(|_| comparison.verdict != Verdict::Regressed)?;
+    Some(prose![
+        strong(format!("But the {} regressed:", line.metric.title())),
+        format!(" {} → {}. ", figure(line.before), time(line.after)),
+        code(format!("--metric {}", line.metric.as_str())),
+        " takes the verdict from that."
+    ])
 }
 
 pub fn cause_sentence(cause: &CauseChange) -> Prose {
@@ -134,20 +150,33 @@ pub fn moved_causes(comparison: &Comparison) -> Vec<&CauseChange> {
 
 pub fn causes(comparison: &Comparison) -> Document {
     let mut document = Document::default();
-    let caveat = comparison.warnings.iter().find(|warning| warning.explains_causes());
-    document.paragraph(caveat.map(|warning| literal(&warning.text)));
+    let caveats = comparison.warnings.iter().filter(|warning| warning.explains_causes());
+    document.paragraph(Prose::join(caveats.map(|warning| literal(&warning.text)), " "));
     let Some(window) = comparison.causes_window else { return document };
     let moved = moved_causes(comparison);
-    let (whole, listed) =
-        (window.after - window.before, moved.iter().map(|c| c.delta_ms).sum::<f64>());
+    let (whole, idle) = (window.after - window.before, comparison.causes_idle_ms.unwrap_or(0.0));
+    if comparison.noise_floor.is_exceeded(window.before, whole) && idle / whole > 0.5 {
+        document.paragraph(prose![
+            strong(signed_time(idle)),
+            " of the change is idle time: the main thread slept outside every section, as it does \
+             while the app waits for the network, a timer or another thread's result."
+        ]);
+    }
     if moved.is_empty() {
         document.paragraph("No cause on the main thread moved by more than the floor.");
     } else {
         document.numbered(moved.into_iter().map(cause_sentence).collect());
-        let (rest, whole) = (signed_time(whole - listed), signed_time(whole));
-        document.paragraph(format!("With smaller moves and idle time ({rest}), these add up to the change in the mean window ({whole})."));
+        let [rest, idle, whole] = [smaller_moves(comparison), idle, whole].map(signed_time);
+        document.paragraph(format!("With smaller moves ({rest}) and idle time ({idle}), these add up to the change in the mean window ({whole})."));
     }
     document
+}
+
+/// What is left of the change in the mean window, after the moved causes and idle time.
+pub fn smaller_moves(comparison: &Comparison) -> f64 {
+    let whole = comparison.causes_window.map_or(0.0, |window| window.after - window.before);
+    let moved: f64 = moved_causes(comparison).iter().map(|cause| cause.delta_ms).sum();
+    whole - moved - comparison.causes_idle_ms.unwrap_or(0.0)
 }
 
 fn interval(shift: Option<Shift>) -> Prose {
