@@ -169,6 +169,49 @@ fn a_link_out_of_the_project_is_named_and_skipped() {
 }
 
 #[test]
+fn a_worktree_does_not_uncover_anothers_private_install() {
+    let Some(sandbox) = repository() else { return };
+    git(&sandbox, &["commit", "-qm", "Start", "--allow-empty"]);
+    git(&sandbox, &["worktree", "add", "-q", "../other"]);
+    init(&sandbox, &["--private", "--for", "claude,agents"]).exits(0);
+    let in_other = |flags: &[&str]| {
+        let mut command = sandbox.command();
+        command.current_dir(sandbox.path("../other")).args(["init", "--no-doctor"]).args(flags);
+        Ran::of(&mut command).exits(0).stdout
+    };
+    in_other(&["--private", "--for", "claude"]);
+    assert!(in_other(&["--shared"]).contains("worktrees share what git hides"));
+    assert_eq!(git(&sandbox, &["status", "--porcelain"]), "");
+    init(&sandbox, &["--shared"]).exits(0);
+    assert!(git(&sandbox, &["status", "--porcelain"]).contains("AGENTS.md"));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_inside_the_project_settle_or_are_named() {
+    let Some(sandbox) = repository() else { return };
+    init(&sandbox, &["--for", "agents"]).exits(0);
+    let section = sandbox.read("AGENTS.md");
+    std::os::unix::fs::symlink("AGENTS.md", sandbox.path("GEMINI.md")).unwrap();
+    init(&sandbox, &["--for", "agents,gemini"]).exits(0);
+    assert_eq!(sandbox.read("AGENTS.md"), section);
+
+    sandbox.write("real/keep", "");
+    std::os::unix::fs::symlink("real", sandbox.path(".claude")).unwrap();
+    let said = init(&sandbox, &["--private", "--for", "claude"]).exits(0).stdout;
+    assert!(said.contains("a symlink leads to it") && !said.contains("git tracks"), "{said}");
+}
+
+#[test]
+fn merged_settings_keep_their_line_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", "{\r\n}\r\n");
+    init(&sandbox, &[]).exits(0);
+    let merged = sandbox.read(".claude/settings.json");
+    assert!(merged.contains("echolot") && !merged.replace("\r\n", "").contains('\n'), "{merged}");
+}
+
+#[test]
 fn the_codex_line_follows_the_rule_and_the_trust() {
     let sandbox = Sandbox::new();
     let verdict = |word: &str| {
@@ -188,6 +231,8 @@ fn the_codex_line_follows_the_rule_and_the_trust() {
     verdict("edited-out");
     sandbox.write(sandbox.home.join(".codex/rules/any.rules"), "prefix_rule(['echolot'])");
     verdict("home");
+    sandbox.write(".codex/rules/team.rules", "prefix_rule(['echolot'], 'forbidden')");
+    verdict("overruled");
     assert!(
         sandbox.run(["doctor"]).exits(0).stdout.contains("source-command-echolot-hunt is a copy")
     );

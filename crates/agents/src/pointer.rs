@@ -33,21 +33,36 @@ pub(crate) fn new_file(host: Host) -> String {
 }
 
 pub(crate) fn edit(host: Host, file: &[u8]) -> Edit {
-    let Some(start) = memmem::find(file, OPENING.as_bytes()) else { return Edit::NoSection };
-    let Some(length) = memmem::find(&file[start..], CLOSING.as_bytes()) else {
+    let openings = openings(file);
+    let Some(&start) = openings.first() else { return Edit::NoSection };
+    let Some(closing) = unquoted(file, CLOSING).find(|&at| at > start) else {
         let (ours, text) = (new_file(host), String::from_utf8_lossy(file).replace("\r\n", "\n"));
         let lost_only_its_end = text.trim_end() == ours.replace(CLOSING, "").trim_end();
         return if lost_only_its_end { Edit::Replace(ours.into_bytes()) } else { Edit::NoClosing };
     };
-    let end = start + length + CLOSING.len();
+    let end = closing + CLOSING.len();
     // The team's text may lie between a marker that lost its end and a section pasted later.
-    let start = memmem::rfind(&file[..end], OPENING.as_bytes()).unwrap_or(start);
+    let start = openings.into_iter().rfind(|&at| at < end).unwrap_or(start);
     let section = section(host);
     if String::from_utf8_lossy(&file[start..end]).replace("\r\n", "\n") == section {
         return Edit::Current;
     }
     let section = section.replace('\n', line_end(file));
     Edit::Replace([&file[..start], section.as_bytes(), &file[end..]].concat())
+}
+
+/// A team's own text may mention the markers: in backticks, or within a line beside the real ones.
+fn openings(file: &[u8]) -> Vec<usize> {
+    let starts_its_line = |&at: &usize| {
+        let before = file[..at].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before).trim_ascii().is_empty()
+    };
+    let (alone, within): (Vec<_>, Vec<_>) = unquoted(file, OPENING).partition(starts_its_line);
+    if alone.is_empty() { within } else { alone }
+}
+
+fn unquoted(file: &[u8], marker: &'static str) -> impl Iterator<Item = usize> {
+    memmem::find_iter(file, marker).filter(|&at| !file[..at].ends_with(b"`"))
 }
 
 /// Whether the file holds nothing but a section, of whichever release.
@@ -90,6 +105,17 @@ mod tests {
             Edit::Replace(ours.clone().into())
         );
         assert_eq!(edit(Host::Cursor, ours.replace(CLOSING, "mine").as_bytes()), Edit::NoClosing);
+    }
+
+    #[test]
+    fn a_mention_of_the_markers_is_no_section() {
+        let quoted = format!("From `{OPENING}` on.\nRun lint.\nUp to `{CLOSING}`.\n");
+        assert_eq!(edit(Host::Gemini, quoted.as_bytes()), Edit::NoSection);
+        for prose in [quoted.replace('`', ""), quoted] {
+            let file = |section: &str| format!("{prose}{section}").into_bytes();
+            let edited = edit(Host::Gemini, &file(&format!("{OPENING}old{CLOSING}")));
+            assert_eq!(edited, Edit::Replace(file(&section(Host::Gemini))));
+        }
     }
 
     #[test]

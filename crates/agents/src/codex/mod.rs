@@ -23,6 +23,8 @@ pub(crate) const EARLIER_RULES: [&str; 1] =
 pub enum Verdict {
     Current,
     Home,
+    /// Of several rules that match, Codex follows the strictest.
+    Overruled,
     Untrusted,
     EditedOut,
     Missing,
@@ -32,13 +34,17 @@ impl Verdict {
     pub fn of(root: &Path, machine: &Machine) -> Self {
         let top = repository_of(root).unwrap_or(root);
         let folders: Vec<&Path> = root.ancestors().take_while(|dir| dir.starts_with(top)).collect();
-        let with_rule: Vec<_> =
-            folders.iter().filter(|dir| has_rule(&dir.join(".codex"))).collect();
-        if with_rule.iter().any(|dir| is_trusted(dir, machine)) {
+        let trusted = folders.iter().filter(|dir| is_trusted(dir, machine));
+        let in_project: Vec<_> = trusted.flat_map(|dir| decisions(&dir.join(".codex"))).collect();
+        let at_home = machine.codex_home.as_deref().map(decisions).unwrap_or_default();
+        let is_decided = |allowed| in_project.contains(&allowed) || at_home.contains(&allowed);
+        if is_decided(true) && is_decided(false) {
+            Self::Overruled
+        } else if in_project.contains(&true) {
             Self::Current
-        } else if machine.codex_home.as_deref().is_some_and(has_rule) {
+        } else if at_home.contains(&true) {
             Self::Home
-        } else if !with_rule.is_empty() {
+        } else if folders.iter().any(|dir| decisions(&dir.join(".codex")).contains(&true)) {
             Self::Untrusted
         } else if folders.iter().any(|dir| dir.join(RULE_PATH).exists()) {
             Self::EditedOut
@@ -51,6 +57,7 @@ impl Verdict {
         match self {
             Self::Current => "current",
             Self::Home => "home",
+            Self::Overruled => "overruled",
             Self::Untrusted => "untrusted",
             Self::EditedOut => "edited-out",
             Self::Missing => "missing",
@@ -87,6 +94,7 @@ impl Codex {
             Verdict::Home => {
                 "a rule in Codex's home lets echolot out of the sandbox in every project".to_owned()
             }
+            Verdict::Overruled => "another rule, in .codex/rules/ or in rules/ in Codex's home, forbids echolot or asks first, and the strictest wins; remove it if that is not meant".to_owned(),
             Verdict::Untrusted => format!(
                 "Codex loads the rule only in a trusted project; trust this one, or copy {RULE_PATH} to rules/ in Codex's home"
             ),
@@ -128,10 +136,10 @@ pub(crate) fn init_command_for(mut others: Hosts) -> String {
     format!("echolot init --for {}", keys.join(","))
 }
 
-fn has_rule(codex_dir: &Path) -> bool {
+fn decisions(codex_dir: &Path) -> Vec<bool> {
     let files = entries(&codex_dir.join("rules")).into_iter();
-    let mut files = files.filter(|path| path.extension().is_some_and(|end| end == "rules"));
-    files.any(|path| fs::read_to_string(path).is_ok_and(|rules| rule::allows_echolot(&rules)))
+    let files = files.filter(|path| path.extension().is_some_and(|end| end == "rules"));
+    files.flat_map(fs::read_to_string).flat_map(|rules| rule::decisions(&rules)).collect()
 }
 
 fn imported(root: &Path) -> Vec<String> {

@@ -10,16 +10,18 @@ enum Token<'a> {
 
 use Token::{Sign, Text, Word};
 
-pub fn allows_echolot(rules: &str) -> bool {
+/// For each rule on all of `echolot`, whether it allows it.
+pub fn decisions(rules: &str) -> Vec<bool> {
     let tokens = tokens(rules);
-    (0..tokens.len()).any(|at| match &tokens[at..] {
+    let decision = |at| match &tokens[at..] {
         [Word("prefix_rule"), Sign('('), rest @ ..] => call_allows(&arguments(rest)),
-        _ => false,
-    })
+        _ => None,
+    };
+    (0..tokens.len()).filter_map(decision).collect()
 }
 
 /// Either argument may be positional, and the decision defaults to `allow`.
-fn call_allows(arguments: &[&[Token<'_>]]) -> bool {
+fn call_allows(arguments: &[&[Token<'_>]]) -> Option<bool> {
     let argument = |name: &str, position: usize| {
         arguments.iter().enumerate().find_map(|(at, &argument)| match argument {
             [Word(word), Sign('='), value @ ..] => (*word == name).then_some(value),
@@ -35,7 +37,7 @@ fn call_allows(arguments: &[&[Token<'_>]]) -> bool {
         },
         _ => false,
     };
-    is_echolot && matches!(argument("decision", 1), None | Some([Text("allow")]))
+    is_echolot.then(|| matches!(argument("decision", 1), None | Some([Text("allow")])))
 }
 
 /// The comma-separated items up to the bracket that closes what has just been opened.
@@ -106,7 +108,7 @@ mod tests {
             r#"prefix_rule(["echolot"], justification = "a \" ) # b")"#,
             r#"prefix_rule(pattern = [["adb", "echolot"]])"#,
         ] {
-            assert!(allows_echolot(rules), "{rules}");
+            assert_eq!(decisions(rules), [true], "{rules}");
         }
     }
 
@@ -120,7 +122,7 @@ mod tests {
             r#"prefix_rule(pattern = ["git"], match = ["echolot"])"#,
             r#"prefix_rule(pattern = ["echolot"]"#,
         ] {
-            assert!(!allows_echolot(rules), "{rules}");
+            assert!(!decisions(rules).contains(&true), "{rules}");
         }
     }
 }

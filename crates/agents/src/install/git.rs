@@ -40,11 +40,23 @@ impl Repository {
 
     /// A write through a symlink could reach a tracked file, so an indirect path counts as one.
     pub fn tracks(&self, path: &str) -> bool {
-        self.tracked.contains(path)
-            || Path::new(path)
-                .ancestors()
-                .any(|step| step != Path::new("") && self.root.join(step).is_symlink())
+        self.tracked.contains(path) || is_behind_a_link(&self.root, path)
     }
+}
+
+pub fn is_behind_a_link(root: &Path, path: &str) -> bool {
+    Path::new(path).ancestors().any(|step| step != Path::new("") && root.join(step).is_symlink())
+}
+
+/// Where the project at `root` lies in the clone's other worktrees.
+pub fn in_other_worktrees(root: &Path) -> Vec<PathBuf> {
+    let Some(prefix) = repository_of(root).and_then(|top| root.strip_prefix(top).ok()) else {
+        return Vec::new();
+    };
+    let listed = git(root, &["worktree", "list", "--porcelain"]).unwrap_or_default();
+    let tops = listed.lines().filter_map(|line| line.strip_prefix("worktree "));
+    let projects = tops.map(|top| Path::new(top).join(prefix).components().collect::<PathBuf>());
+    projects.filter(|other| other.canonicalize().ok() != root.canonicalize().ok()).collect()
 }
 
 fn git(dir: &Path, args: &[&str]) -> Result<String, String> {

@@ -8,7 +8,7 @@ mod ignore;
 mod journal;
 mod steps;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use echolot_project::stamp::Stamp;
 use echolot_project::{WriteError, Writer};
@@ -71,6 +71,10 @@ pub fn install(
         choice: Choice { hosts: request.hosts, private: wants_private && repository.is_some() },
         overwrite: request.overwrite,
         repository,
+        private_worktrees: (git::in_other_worktrees(root).into_iter())
+            .filter_map(|other| Choice::saved(&other).map(|choice| (other, choice)))
+            .filter(|(_, choice)| choice.private)
+            .collect(),
         backups: format!(".echolot/overwritten/{}", Stamp::now().local("%Y%m%d-%H%M%S")),
         journal: Journal::default(),
     };
@@ -91,6 +95,8 @@ struct Installer<'a> {
     overwrite: bool,
     /// Known for a private install, and for one that is being handed back.
     repository: Option<Repository>,
+    /// This project's private installs elsewhere in the clone, which has one exclude file for all.
+    private_worktrees: Vec<(PathBuf, Choice)>,
     backups: String,
     journal: Journal,
 }
@@ -107,6 +113,12 @@ impl Installer<'_> {
         }
         if !self.choice.private {
             self.update_gitignore();
+            for (other, _) in &self.private_worktrees {
+                self.journal.note(format!(
+                    "The install in {} is private, and worktrees share what git hides, so its files are hidden here too. Run `echolot init --shared` there before you commit.",
+                    inert::line(&other.to_string_lossy())
+                ));
+            }
         }
         if self.choice.has(Host::Claude) {
             self.update_layer();
@@ -142,11 +154,15 @@ impl Installer<'_> {
     fn may_change(&mut self, path: &str) -> bool {
         match self.writer.resolve(path) {
             Err(error) => self.fail(path, &error),
-            Ok(_) if self.is_tracked(path) => self.journal.file(
-                Action::Skipped,
-                path,
-                "git tracks it, so a private install leaves it alone",
-            ),
+            Ok(_) if self.is_tracked(path) => {
+                let why = match git::is_behind_a_link(self.root, path) {
+                    true => {
+                        "a symlink leads to it, and git would see its target; remove the link, or run `echolot init --shared`"
+                    }
+                    false => "git tracks it, so a private install leaves it alone",
+                };
+                self.journal.file(Action::Skipped, path, why)
+            }
             Ok(_) => return true,
         }
         false

@@ -1,12 +1,14 @@
 //! The steps of an install, one for each kind of file.
 
 use std::fs;
+use std::path::Path;
 
 use echolot_project::{WriteError, Writer};
 
+use super::git::Repository;
 use super::{Action, Installer, ignore};
 use crate::codex::{self, EARLIER_RULES, RULE, RULE_PATH};
-use crate::hosts::Host;
+use crate::hosts::{Choice, Host};
 use crate::layer::settings::{self, Merge};
 use crate::layer::{File, Layer, Role, State, manifest};
 use crate::pointer::{self, Edit};
@@ -22,7 +24,10 @@ impl Installer<'_> {
             }
             read => read.unwrap_or_default(),
         };
-        let hidden = if self.choice.private { self.hidden_paths() } else { Vec::new() };
+        let own = self.choice.private.then(|| (self.root.to_owned(), self.choice.clone()));
+        let installs = own.iter().chain(&self.private_worktrees);
+        let hidden: Vec<_> =
+            installs.flat_map(|(root, choice)| hidden_paths(root, choice, repository)).collect();
         let shown = echolot_project::Project::at(self.root).relative(path);
         match ignore::with_block(&old, &repository.prefix, &hidden) {
             None => {
@@ -35,34 +40,15 @@ impl Installer<'_> {
             Some(new) if new == old => {}
             Some(new) => {
                 Writer::new(path.parent().unwrap_or(path)).write(path, new)?;
-                let note = if self.choice.private {
-                    "hides this install from git"
-                } else {
-                    "git sees this install again"
+                let note = match (self.choice.private, hidden.is_empty()) {
+                    (true, _) => "hides this install from git",
+                    (false, true) => "git sees this install again",
+                    (false, false) => "hides only what other worktrees keep private",
                 };
                 self.journal.file(Action::Updated, &shown, note);
             }
         }
         Ok(())
-    }
-
-    /// Also what an earlier choice of agents left behind, which would otherwise surface.
-    fn hidden_paths(&self) -> Vec<String> {
-        let layer = LAYER.iter().map(|file| format!(".claude/{}", file.path));
-        let layer = layer.chain([manifest::PATH, settings::PRIVATE].map(String::from));
-        let owned =
-            layer.map(|path| (Host::Claude, path)).chain([(Host::Codex, RULE_PATH.to_owned())]);
-        let owned =
-            owned.filter(|(host, path)| self.choice.has(*host) || self.root.join(path).exists());
-        let pointers = Host::ALL.into_iter().filter_map(|host| {
-            let path = host.pointer_file()?;
-            let file = fs::read(self.root.join(path));
-            file.map_or(self.choice.has(host), |file| pointer::is_wholly_ours(host, &file))
-                .then(|| path.to_owned())
-        });
-        let untracked =
-            owned.map(|(_, path)| path).chain(pointers).filter(|path| !self.is_tracked(path));
-        untracked.chain(ignore::ALWAYS_HIDDEN.map(String::from)).collect()
     }
 
     pub(super) fn update_gitignore(&mut self) {
@@ -166,6 +152,11 @@ impl Installer<'_> {
     pub(super) fn update_pointer(&mut self, host: Host) {
         let Some(path) = host.pointer_file() else { return };
         let Some(old) = self.read(path) else { return };
+        // One file under two names has one section, and AGENTS.md's says the most.
+        let real = |host: Host| self.root.join(host.pointer_file()?).canonicalize().ok();
+        let is_agents_file = real(host).is_some() && real(host) == real(Host::Agents);
+        let host =
+            if is_agents_file && self.choice.has(Host::Agents) { Host::Agents } else { host };
         let is_done = match pointer::edit(host, &old) {
             _ if !self.root.join(path).exists() => {
                 self.put(Action::Written, path, pointer::new_file(host).as_bytes(), "")
@@ -215,4 +206,21 @@ impl Installer<'_> {
             });
         }
     }
+}
+
+/// Also what an earlier choice of agents left behind, which would otherwise surface.
+fn hidden_paths(root: &Path, choice: &Choice, repository: &Repository) -> Vec<String> {
+    let layer = LAYER.iter().map(|file| format!(".claude/{}", file.path));
+    let layer = layer.chain([manifest::PATH, settings::PRIVATE].map(String::from));
+    let owned = layer.map(|path| (Host::Claude, path)).chain([(Host::Codex, RULE_PATH.to_owned())]);
+    let owned = owned.filter(|(host, path)| choice.has(*host) || root.join(path).exists());
+    let pointers = Host::ALL.into_iter().filter_map(|host| {
+        let path = host.pointer_file()?;
+        let file = fs::read(root.join(path));
+        file.map_or(choice.has(host), |file| pointer::is_wholly_ours(host, &file))
+            .then(|| path.to_owned())
+    });
+    let untracked =
+        owned.map(|(_, path)| path).chain(pointers).filter(|path| !repository.tracks(path));
+    untracked.chain(ignore::ALWAYS_HIDDEN.map(String::from)).collect()
 }

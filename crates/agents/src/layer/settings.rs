@@ -22,7 +22,13 @@ pub enum Merge {
 
 pub fn merge(file: &Path) -> Merge {
     let settings = if file.exists() { read_json(file) } else { Some(json!({})) };
-    settings.and_then(merge_into).unwrap_or(Merge::Impossible)
+    match settings.and_then(merge_into).unwrap_or(Merge::Impossible) {
+        Merge::Gives(text) => {
+            let old = std::fs::read(file).unwrap_or_default();
+            Merge::Gives(text.replace('\n', crate::pointer::line_end(&old)))
+        }
+        unchanged => unchanged,
+    }
 }
 
 fn merge_into(mut settings: Json) -> Option<Merge> {
