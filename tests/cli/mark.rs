@@ -242,3 +242,12 @@ fn content_set_through_a_wrapper_is_said_to_be_unmarked() {
     sandbox.write(MAIN, MAIN_SOURCE.replace("setContent {", "themedContent {"));
     assert!(mark(&sandbox, &[])["notes"].to_string().contains("calls neither setContent"));
 }
+
+#[test]
+fn a_file_in_a_skipped_folder_is_refused_for_that() {
+    let sandbox = Sandbox::new();
+    sandbox.write(MAIN, MAIN_SOURCE);
+    sandbox.write("app/build/B.kt", "fun f() {\n}\n");
+    let said = sandbox.run(["mark", "--at", "app/build/B.kt:1"]).exits(2).stderr;
+    assert!(said.contains("a folder named `build`"), "{said}");
+}

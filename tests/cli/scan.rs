@@ -251,3 +251,25 @@ fn the_starter_config_names_the_build_that_its_task_installs() {
         assert!(text.contains(expected), "{expected} in {text}");
     }
 }
+
+#[test]
+fn one_line_settings_count_and_a_loop_names_no_flavour() {
+    let script = r#"apply plugin: 'com.android.application'
+android {
+    defaultConfig { applicationId "org.shop" }
+    productFlavors { listOf("dev", "prod").forEach { create(it) { dimension = "env" } } }
+    buildTypes {
+        release { minifyEnabled true }
+        benchmark.initWith(buildTypes.release)
+        debug { optimization { enable = true } }
+    }
+}
+android.buildTypes.getByName("debug").applicationIdSuffix = ".late"
+println android.buildTypes.release.applicationIdSuffix"#;
+    let found = scan(&checkout(&[("app/build.gradle", script)]));
+    assert_eq!(variants(&found), ["benchmark org.shop", "release org.shop", "debug org.shop.late"]);
+    assert_eq!(found["variants"][0]["mapping"], "app/build/outputs/mapping/benchmark/mapping.txt");
+    for note in ["flavours are made or changed by code", "optimization block of debug"] {
+        assert!(found["notes"].to_string().contains(note), "{found}");
+    }
+}

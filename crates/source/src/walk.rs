@@ -171,6 +171,10 @@ fn is_linked_worktree(directory: &Path) -> bool {
             .is_ok_and(|target| target.trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees"))
 }
 
+pub(crate) fn skipped_folder(path: &str) -> Option<&str> {
+    path.split('/').find(|name| SKIPPED.contains(name))
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::Project;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use indexmap::{IndexMap, IndexSet};
 use regex::Regex;
 
-use super::script::{Statement, invocation, strings, unquoted};
+use super::script::{Statement, invocation, split, strings, unquoted};
 use super::values::Scope;
 use super::variants::{BuildType, Flavor, Variants, variant};
 use super::{Gradle, Module};
@@ -131,6 +131,8 @@ impl<'a> Reader<'a> {
             ("create" | "register" | "getByName" | "named" | "maybeCreate", Some(name)) => {
                 self.scope.value(name)
             }
+            // A chain such as `listOf("a").forEach`.
+            _ if head.contains('(') && !head.ends_with(')') => None,
             ("all" | "configureEach" | "forEach" | "each" | "else", _) | (_, Some(_)) => None,
             _ => Some(unquoted(name).unwrap_or(name))
                 .filter(|name| !name.is_empty() && name.chars().all(is_word))
@@ -138,16 +140,27 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// `name.key = value` or `name.initWith(…)`, as the block that it is short for.
+    fn one_line_block(&self, line: &str) -> Option<(String, Statement)> {
+        let element = *split(line, '.').first()?;
+        let inner = Statement::line(line.strip_prefix(element)?.strip_prefix('.')?);
+        let name = self.element_name(&Statement::line(element))?;
+        let mut keys = SETTINGS.iter().chain(&["initWith", "profileable"]);
+        keys.any(|key| inner.value_of(key).is_some())
+            .then(|| (name, Statement { head: String::new(), body: vec![inner] }))
+    }
+
     /// The named blocks of a container; other code in it that bears on variants is returned apart.
-    fn elements(&mut self, container: &str) -> (Vec<(String, &'a Statement)>, Vec<&'a Statement>) {
+    fn elements(&mut self, container: &str) -> (Vec<(String, Statement)>, Vec<&'a Statement>) {
         let (mut named, mut others) = (Vec::new(), Vec::new());
         for statement in self.module.blocks(container).into_iter().flat_map(|block| &block.body) {
             let matters = |line: &&Statement| {
                 ["create(", "register("].iter().any(|call| line.head.contains(call))
                     || SETTINGS.iter().any(|key| line.value_of(key).is_some())
             };
-            match self.element_name(statement) {
-                Some(name) => named.push((name, statement)),
+            let block = self.element_name(statement).map(|name| (name, statement.clone()));
+            match block.or_else(|| self.one_line_block(&statement.head)) {
+                Some(block) => named.push(block),
                 None if matters(&statement) || statement.descendants().iter().any(matters) => {
                     others.push(statement)
                 }
@@ -155,21 +168,20 @@ impl<'a> Reader<'a> {
             }
         }
         let prefix = format!("{container}.");
-        let direct = self
-            .module
-            .statements()
-            .filter(|line| line.head.contains(&prefix) && !line.body.is_empty());
         let is_known = |name: &str| {
             matches!(name, "debug" | "release") || named.iter().any(|(known, _)| known == name)
         };
-        let direct: Vec<_> = direct
-            .filter_map(|line| {
-                let head = line.head.split_once(&prefix)?.1.to_owned();
-                let name = self.element_name(&Statement { head, body: Vec::new() })?;
-                // `productFlavors.map { }` is a method of the container, not an element.
-                (line.head.ends_with(')') || is_known(&name)).then_some((name, line))
-            })
-            .collect();
+        let direct = self.module.statements().filter_map(|line| {
+            let (path, head) = line.head.split_once(&prefix)?;
+            if line.body.is_empty() {
+                let is_target = path.chars().all(|c| is_word(c) || c == '.');
+                return self.one_line_block(head).filter(|_| is_target);
+            }
+            let name = self.element_name(&Statement::line(head))?;
+            // `productFlavors.map { }` is a method of the container, not an element.
+            (line.head.ends_with(')') || is_known(&name)).then(|| (name, line.clone()))
+        });
+        let direct: Vec<_> = direct.collect();
         named.extend(direct);
         (named, others)
     }
@@ -198,7 +210,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        for (name, block) in named {
+        for (name, ref block) in named {
             let flavor = flavors
                 .entry(name.clone())
                 .or_insert_with(|| Flavor { name: name.clone(), ..Flavor::default() });
@@ -250,7 +262,7 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|line| format!("build types are made or changed by code: {}", line.head)),
         );
-        for (name, block) in named {
+        for (name, ref block) in named {
             let base = block.body.iter().find_map(|line| line.value_of("initWith"));
             let base = base
                 .map(|expression| strings(expression).next().unwrap_or(simple_name(expression)));
@@ -270,6 +282,10 @@ impl<'a> Reader<'a> {
             if !matches!(minify, Setting::Unset) {
                 kind.minify_unknown = kind.minify.is_none();
                 kind.minified_by = (kind.minify == Some(true)).then(|| name.clone());
+            }
+            let mut optimization = block.blocks("optimization").into_iter().flat_map(|b| &b.body);
+            if optimization.any(|line| line.value_of("enable").is_some()) {
+                self.unknowns.insert(format!("the optimization block of {name} may minify it"));
             }
             kinds.insert(name, kind);
         }

@@ -29,6 +29,10 @@ impl Statement {
         reader.finish()
     }
 
+    pub fn line(head: &str) -> Self {
+        Self { head: head.to_owned(), body: Vec::new() }
+    }
+
     /// Every statement inside, in order.
     pub fn descendants(&self) -> Vec<&Self> {
         self.body.iter().flat_map(|inner| [inner].into_iter().chain(inner.descendants())).collect()

@@ -108,6 +108,13 @@ impl<'c> Planner<'c> {
             .collect();
         match ending.as_slice() {
             [file] => Ok(file),
+            [] if on_disk.is_some()
+                && let Some(folder) = crate::walk::skipped_folder(&path) =>
+            {
+                Err(format!(
+                    "{given} is below a folder named `{folder}`, where sources are not looked for; mark its caller instead"
+                ))
+            }
             [] => Err(format!(
                 "{given} is not a Kotlin or Java source under {}; check the path and --root",
                 checkout.root().display()

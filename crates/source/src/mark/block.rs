@@ -59,8 +59,7 @@ pub fn insertion(syntax: &Syntax, function: &Function, marker: &str) -> Result<I
         return Err(Refusal::Expression);
     }
     let block = function.block().ok_or(Refusal::NoBlock)?;
-    let guarded = function.kind != FunctionKind::Lambda
-        && !syntax.has_annotation(function.node, "Composable");
+    let guarded = function.kind != FunctionKind::Lambda && !syntax.is_composable(function);
     check_meaning(syntax, function, guarded)?;
     let text = syntax.text;
     let open = child(block, "{").ok_or(Refusal::NoBlock)?;
@@ -237,6 +236,16 @@ mod tests {
             marked,
             "@Composable\nfun F() {\n  beginSection(\"M\") #\n  Row(a) { return@Row }\n  endSection() #\n}\n"
         );
+    }
+
+    #[test]
+    fn a_composable_is_known_by_its_property_or_an_alias() {
+        for source in [
+            "@get:Composable\nval c: Int\n  get() {\n    return local.current\n  }\n",
+            "import androidx.compose.runtime.Composable as C\n@C\nfun F() {\n  return\n}\n",
+        ] {
+            assert_eq!(mark(source, Language::Kotlin), Err(Refusal::Returns), "{source}");
+        }
     }
 
     #[test]

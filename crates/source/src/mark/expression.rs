@@ -15,7 +15,7 @@ pub fn insertion(
     body: Node,
     marker: &str,
 ) -> Result<Insertion, Refusal> {
-    if syntax.has_annotation(function.node, "Composable") {
+    if syntax.is_composable(function) {
         return Err(Refusal::ComposableExpression);
     }
     check_meaning(syntax, function, true)?;

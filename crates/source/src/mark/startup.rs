@@ -226,9 +226,9 @@ impl<'c> Planner<'c> {
             });
             files.into_iter().filter(|file| !file.is_test()).find_map(|file| {
                 let syntax = Syntax::of(file)?;
-                let function = syntax.functions().find(|each| {
-                    each.name == *name && syntax.has_annotation(each.node, "Composable")
-                })?;
+                let function = syntax
+                    .functions()
+                    .find(|each| each.name == *name && syntax.is_composable(each))?;
                 let spot = self.spot(
                     Kind::ComposeRoot,
                     &format!("compose_{name}"),

@@ -82,12 +82,15 @@ impl<'a> Syntax<'a> {
     }
 
     fn accessor_name(&self, accessor: Node) -> Option<String> {
+        let property = self.property_name(self.property_of(accessor)?)?;
+        Some(format!("{}{}", &accessor.kind()[..3], crate::capitalized(property)))
+    }
+
+    fn property_of<'t>(&self, accessor: Node<'t>) -> Option<Node<'t>> {
         // An accessor on a line of its own is a sibling of its property.
         let earlier =
             std::iter::successors(accessor.prev_named_sibling(), Node::prev_named_sibling);
-        let property =
-            accessor.parent().into_iter().chain(earlier).find_map(|n| self.property_name(n))?;
-        Some(format!("{}{}", &accessor.kind()[..3], crate::capitalized(property)))
+        accessor.parent().into_iter().chain(earlier).find(|&n| self.property_name(n).is_some())
     }
 
     fn property_name(&self, node: Node) -> Option<&'a str> {
@@ -159,6 +162,20 @@ impl<'a> Syntax<'a> {
         annotations.filter(|node| node.kind().ends_with("annotation")).any(|annotation| {
             let head = self.text_of(annotation).split('(').next().unwrap_or_default();
             head.split(|c| !is_word(c)).any(|word| word == name)
+        })
+    }
+
+    /// Also through an import's alias, or `@get:Composable` on a getter's property.
+    pub fn is_composable(&self, function: &Function) -> bool {
+        let aliased = self.text.split_once(".Composable as ");
+        let alias = aliased.and_then(|(_, rest)| rest.split(|c| !is_word(c)).next());
+        let getter = Some(function.node).filter(|node| node.kind() == "getter");
+        let mut declarations =
+            [Some(function.node), getter.and_then(|node| self.property_of(node))]
+                .into_iter()
+                .flatten();
+        declarations.any(|node| {
+            ["Composable"].into_iter().chain(alias).any(|name| self.has_annotation(node, name))
         })
     }
 
