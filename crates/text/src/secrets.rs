@@ -8,12 +8,13 @@ use regex::{Captures, Regex};
 pub const MASK: &str = "[masked]";
 
 /// The last word of a name whose value is a secret.
-const SECRET_NAME: &str = "(?:password|passwd|passphrase|storepass|keypass|[_.-]pass|secret|token|credentials?|(?:api|access|secret|private|signing)[_-]?key)";
+const SECRET_NAME: &str = "(?:password|passwd|passphrase|storepass|keypass|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|secret|private|signing)[_-]?key)";
 
 /// Every shape below holds one of these, in lower case. Most text has none, and then no pattern
 /// is compiled, which would cost a quick command more than its own work.
-const HINTS: [&str; 27] = [
+const HINTS: [&str; 28] = [
     "pass",
+    "pwd",
     "secret",
     "token",
     "credential",
@@ -44,19 +45,23 @@ const HINTS: [&str; 27] = [
 
 /// In each shape the one group that takes part is the secret.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-    let value = r#"(?:"([^"\n]+)"|'([^'\n]+)'|([^ \t\r\n"'&,;]+))"#;
+    let value = r#"(?:\\"([^"\\\n]+)|"([^"\n]+)"|'([^'\n]+)'|([^ \t\r\n"'&,;]+))"#;
     let shapes = [
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z))",
-        r"://([^ \t\r\n/@]+)@",
+        r"://([^ \t\r\n/]+)@",
+        // A digit after the colon would be a port.
+        r"://([A-Za-z0-9._-]+:[^ \t\r\n@0-9][^ \t\r\n@]*)@",
         r"(?i-u:authorization: *(?:basic|token|bearer) +)([A-Za-z0-9._~+/=-]+)",
         r"(?i-u:\bbearer +)([A-Za-z0-9._~+/=-]{16,})",
         r"(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|AIza|ya29\.)[A-Za-z0-9_-]{16,})",
         r#"(?i-u:cookie: *)([^ \r\n"'=]+=[^\r\n"']+)"#,
         &format!(r"curl (?:[^\n|;&]* )?(?:-u|--user) +{value}"),
-        r#"(?:store|key)Password +(?:"([^"\n]+)"|'([^'\n]+)')"#,
+        r#"(?:store|key)Password[ (]+(?:"([^"\n]+)"|'([^'\n]+)')"#,
         r"(?-u:\b)((?:npm_|hf_)[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16})",
         r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
-        &format!(r#"(?i-u:{SECRET_NAME})["']?(?: *= *|: *){value}"#),
+        &format!(r#"(?i-u:{SECRET_NAME})\\?["']? *[=:] *{value}"#),
+        &format!(r"(?i-u:<[a-z_.-]*{SECRET_NAME}>)([^<\n]+)</"),
+        &format!(r"[A-Z0-9]_KEY={value}"),
         &format!(r"(?:^| )--?[a-z-]*{SECRET_NAME} +{value}"),
     ];
     Regex::new(&shapes.join("|")).expect("the shapes are valid patterns")
@@ -113,6 +118,12 @@ mod tests {
             ("-H 'Cookie: id=1; b=2' -s".into(), "-H 'Cookie: [masked]' -s"),
             ("apksigner --ks-pass pass:pw a.apk".into(), "apksigner --ks-pass [masked] a.apk"),
             ("storePassword 'a b'".into(), "storePassword '[masked]'"),
+            ("KEYSTORE_PWD=pw MAPS_KEY=k".into(), "KEYSTORE_PWD=[masked] MAPS_KEY=[masked]"),
+            ("https://u:p@ss@a/ https://u:p/w@b".into(), "https://[masked]@a/ https://[masked]@b"),
+            (r#"storePassword("pw")"#.into(), r#"storePassword("[masked]")"#),
+            (r#""{\"password\": \"a b\"}""#.into(), r#""{\"password\": \"[masked]\"}""#),
+            ("<password>pw</password>".into(), "<password>[masked]</password>"),
+            ("password : pw".into(), "password : [masked]"),
             ("DB_PASS=pw make".into(), "DB_PASS=[masked] make"),
         ] {
             assert_eq!(mask(&text), expected);
@@ -128,6 +139,8 @@ mod tests {
             "sort -u names",
             "task-runner-for-the-benchmarks",
             "https://example.com/a@b",
+            "https://example.com:8080/a@b",
+            "PWD=/work val CACHE_KEY = 1",
         ] {
             assert_eq!(mask(text), text);
         }

@@ -17,6 +17,7 @@ const LONGEST_LINE: usize = 300;
 /// `compare --fail-on-regression` gives its verdict with this, and has not failed.
 const REGRESSED: i32 = 3;
 const INTERRUPTED: i32 = 130;
+const PIPE_CLOSED: i32 = 141;
 const FLAGS_WITH_VALUE: [&str; 12] = [
     "-c",
     "--config",
@@ -116,7 +117,7 @@ impl Invocation {
 }
 
 fn is_failure(exit: i32) -> bool {
-    !matches!(exit, 0 | REGRESSED | INTERRUPTED)
+    !matches!(exit, 0 | REGRESSED | INTERRUPTED | PIPE_CLOSED)
 }
 
 pub fn in_call(
@@ -138,7 +139,8 @@ pub fn in_call(
     if found.is_empty() {
         return Vec::new();
     }
-    let trouble = Some(&*call.output.clues).filter(|clues| hints_at_trouble(clues));
+    let trouble = Some(&*call.output.clues)
+        .filter(|clues| call.ending == Ending::Failed || hints_at_trouble(clues));
     let line = Excerpt::of(call.subject(), LONGEST_LINE);
     let error = trouble
         .filter(|_| call.logged.is_none())

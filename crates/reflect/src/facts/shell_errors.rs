@@ -1,4 +1,4 @@
-//! Errors that the shell printed itself, and the commands that it then never reached.
+//! Errors of the shell or of another program in the line, and the commands that it then never reached.
 
 use smol_str::SmolStr;
 
@@ -30,6 +30,8 @@ impl ShellError {
             Some(at)
         } else if line_failed && output.contains("BUILD FAILED") {
             Some(by_name("gradlew")?)
+        } else if let Some(at) = complainer(output, commands).filter(|_| line_failed) {
+            Some(at)
         } else if pattern!(r"\(eval\):|command not found|: syntax error|: unexpected EOF while")
             .is_match(output)
         {
@@ -55,6 +57,24 @@ impl ShellError {
             None => self.line_failed && invocations == 1,
         }
     }
+}
+
+/// The program whose error it is, unless echolot seems to have failed as well.
+fn complainer(output: &str, commands: &[Command]) -> Option<usize> {
+    let from_git = pattern!(r"^(?:fatal: |error: (?:pathspec|Your local changes|The following))");
+    if output.lines().any(|line| line.starts_with("error: ") && !from_git.is_match(line)) {
+        return None;
+    }
+    let complains = |command: &Command| {
+        let name = command.program.as_str();
+        let is_its_line = |line: &str| {
+            line.split_once(": ").is_some_and(|(lead, _)| lead == name)
+                || name == "git" && from_git.is_match(line)
+        };
+        name != "echolot" && output.lines().any(is_its_line)
+    };
+    // Only a failure in front of `&&` stops anything.
+    commands.windows(2).position(|pair| pair[1].joint == Joint::And && complains(&pair[0]))
 }
 
 /// The shell prints the glob with its variables expanded, so only its end may match the line.

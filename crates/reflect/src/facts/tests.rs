@@ -106,3 +106,18 @@ fn a_crash_is_seen_behind_a_long_backtrace() {
     assert!(crashed(sh("echolot analyze").fails(101, &output)));
     assert!(!crashed(sh("echolot reflect").prints(&output)));
 }
+
+#[test]
+fn another_programs_failure_keeps_the_rest_of_its_chain_from_running() {
+    let failed = |line, output| calls(sh(line).fails(1, output));
+    let install = "adb install a.apk && echolot collect";
+    assert_eq!(failed(install, "adb: failed to install a.apk"), "(collect)");
+    assert_eq!(failed(install, "adb: a remark\nerror: no device"), "collect=1");
+    assert_eq!(failed("git checkout v1 && echolot", "error: pathspec 'v1' did not"), "(status)");
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let report = sh("echolot analyze | head").logged("analyze", 141, json!({})).report();
+    assert!(!report.echolot_calls[0].failed());
+}
