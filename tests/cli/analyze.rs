@@ -289,3 +289,12 @@ fn a_trace_named_twice_is_a_warning_and_too_many_are_refused() {
     let said = sandbox.run([&["analyze"][..], &["t.pftrace"; 1001]].concat()).exits(2).stderr;
     assert!(said.contains("at most 1000 runs"), "{said}");
 }
+
+#[test]
+fn a_config_in_a_directory_above_is_said_to_be_unused() {
+    let sandbox = with_trace(Some(CONFIG), &[("work", 20.0)]);
+    sandbox.write("sub/keep", "");
+    let mut command = sandbox.command();
+    command.current_dir(sandbox.path("sub")).args(["analyze", "../t.pftrace"]);
+    assert!(Ran::of(&mut command).exits(0).stderr.contains("echolot.yml is not in use"));
+}

@@ -210,3 +210,11 @@ fn probe_lists_a_silent_app_but_no_kernel_thread() {
     let listed = probed["processes"].as_array().unwrap().iter().map(|row| &row["process"]);
     assert_eq!(Vec::from_iter(listed), ["com.example.app", "org.silent.app"]);
 }
+
+#[test]
+fn a_metric_that_a_side_lacks_is_refused() {
+    let sandbox = two_reports();
+    let by = |metric| sandbox.run(["compare", "fast", "slow", "--metric", metric]);
+    assert!(by("window").exits(0).stdout.starts_with("# Regressed: window"));
+    assert!(by("ttfd").exits(2).stderr.contains("pass --metric window"));
+}
