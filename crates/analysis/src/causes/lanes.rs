@@ -104,8 +104,8 @@ impl Lane {
         by_kind.sort_by_key(|&(time, _)| Reverse(time));
         let (drawn, rest) = by_kind.split_at_mut(MOST_KINDS_IN_A_STEP);
         drawn[0].0 += rest.iter().map(|&(time, _)| time).sum();
-        // Each kind is as wide as its time, so that the colours keep their shares.
-        for &(time, longest) in &*drawn {
+        // Each kind is as wide as its time. The largest goes last, and so on top within one pixel.
+        for &(time, longest) in drawn.iter().rev() {
             let span = Span::new(start, start + time);
             self.bands.extend(longest.map(|piece| Piece { span, ..piece }));
             start = span.end;

@@ -151,7 +151,11 @@ pub fn moved_causes(comparison: &Comparison) -> Vec<&CauseChange> {
 pub fn causes(comparison: &Comparison) -> Document {
     let mut document = Document::default();
     let caveats = comparison.warnings.iter().filter(|warning| warning.explains_causes());
-    document.paragraph(Prose::join(caveats.map(|warning| literal(&warning.text)), " "));
+    let windows_differ = comparison.warnings.iter().any(Warning::blocks_window);
+    document.paragraph(prose![
+        Prose::join(caveats.map(|warning| literal(&warning.text)), " "),
+        windows_differ.then_some(" What only one window holds reads as a move below."),
+    ]);
     let Some(window) = comparison.causes_window else { return document };
     let moved = moved_causes(comparison);
     let (whole, idle) = (window.after - window.before, comparison.causes_idle_ms.unwrap_or(0.0));
