@@ -41,6 +41,10 @@ pub fn measure(
     let measure = |path: &PathBuf| {
         let trace = progress.read(path)?;
         let run = echolot_analysis::measure(&trace, &path.to_string_lossy(), settings, code);
+        if paths.len() == 1 {
+            // Freeing a large trace takes as long as writing its report.
+            rayon::spawn(move || drop(trace));
+        }
         run.map_err(|refusal| about(path, refusal))
     };
     let largest = paths.iter().map(|path| size(path)).max().unwrap_or_default();

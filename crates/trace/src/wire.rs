@@ -1,5 +1,7 @@
 //! A cursor over protobuf's wire format. It copies nothing and skips what nobody asks for.
 
+use std::num::NonZero;
+
 use crate::limits;
 
 /// The bytes end inside a field, or are no protobuf.
@@ -51,16 +53,9 @@ pub fn varint(data: &mut &[u8]) -> Decoded<u64> {
         *data = rest;
         return Ok(u64::from(*byte));
     }
-    if let Some(word) = data.first_chunk().map(|bytes| u64::from_le_bytes(*bytes)) {
-        let last_bytes = !word & 0x8080_8080_8080_8080;
-        if last_bytes != 0 {
-            *data = &data[last_bytes.trailing_zeros() as usize / 8 + 1..];
-            // Cut the word after the varint, then close the gaps between its 7-bit groups.
-            let word = word & (last_bytes ^ (last_bytes - 1));
-            let word = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
-            let word = word & 0x0000_3fff_0000_3fff | (word & 0x3fff_0000_3fff_0000) >> 2;
-            return Ok(word & 0x0fff_ffff | (word & 0x0fff_ffff_0000_0000) >> 4);
-        }
+    if let Some((groups, len)) = Groups::leading(data) {
+        *data = &data[len..];
+        return Ok(groups.number());
     }
     let mut value = 0;
     for (index, &byte) in data.iter().take(10).enumerate() {
@@ -71,6 +66,34 @@ pub fn varint(data: &mut &[u8]) -> Decoded<u64> {
         }
     }
     Err(Malformed)
+}
+
+/// A varint's 7-bit groups, still a byte apart. They compare as their numbers do, for less work.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Groups(u64);
+
+impl Groups {
+    pub const LEAST: Self = Self(0);
+    pub const BEYOND_ALL: Self = Self(u64::MAX);
+
+    /// With its length, if `data` has eight bytes and the varint ends within them.
+    #[inline(always)]
+    pub fn leading(data: &[u8]) -> Option<(Self, usize)> {
+        let word = u64::from_le_bytes(*data.first_chunk()?);
+        let last_bytes = NonZero::new(!word & 0x8080_8080_8080_8080)?;
+        let own = last_bytes.get() ^ (last_bytes.get() - 1);
+        Some((
+            Self(word & own & 0x7f7f_7f7f_7f7f_7f7f),
+            last_bytes.trailing_zeros() as usize / 8 + 1,
+        ))
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> u64 {
+        let word = self.0 - ((self.0 & 0x7f00_7f00_7f00_7f00) >> 1);
+        let word = word & 0x0000_3fff_0000_3fff | (word & 0x3fff_0000_3fff_0000) >> 2;
+        word & 0x0fff_ffff | (word >> 32) << 28
+    }
 }
 
 /// Takes one field off the front, as its number and value.
@@ -102,6 +125,21 @@ pub fn leading_number(data: &mut &[u8], wanted: u8) -> Option<u64> {
     let number = varint(&mut rest).ok()?;
     *data = rest;
     Some(number)
+}
+
+/// Like [`leading_number`], and faster for the two or three bytes of a thread's id.
+#[inline(always)]
+pub fn leading_id(data: &mut &[u8], wanted: u8) -> Option<u32> {
+    let low = |byte: u8| u32::from(byte & 0x7f);
+    let id;
+    (id, *data) = match *data.strip_prefix(&[wanted << 3])? {
+        [a @ 0x80..=0xff, b @ ..0x80, ref rest @ ..] => (low(a) | low(b) << 7, rest),
+        [a @ 0x80..=0xff, b @ 0x80..=0xff, c @ ..0x80, ref rest @ ..] => {
+            (low(a) | low(b) << 7 | low(c) << 14, rest)
+        }
+        _ => return leading_number(data, wanted).map(|id| id as u32),
+    };
+    Some(id)
 }
 
 /// Like [`leading_number`], for bytes or a message.
@@ -196,6 +234,11 @@ mod tests {
                 bytes.extend(std::iter::repeat_n(0xff, trailing));
                 let mut rest = &bytes[..];
                 assert_eq!((varint(&mut rest), rest.len()), (Ok(value), trailing));
+                let mut field = &[&[2 << 3], &bytes[..]].concat()[..];
+                assert_eq!(
+                    (leading_id(&mut field, 2), field.len()),
+                    (Some(value as u32), trailing)
+                );
             }
         }
     }

@@ -12,8 +12,22 @@ pub struct Names {
     text: String,
     /// Where each name lies in `text`.
     spans: Vec<(usize, usize)>,
-    ids: HashTable<NameId>,
+    ids: HashTable<Entry>,
     hasher: RandomState,
+}
+
+/// Repeats its name's span, which saves each lookup a cache miss.
+struct Entry {
+    id: NameId,
+    len: u32,
+    start: usize,
+}
+
+impl Entry {
+    #[inline]
+    fn bytes<'t>(&self, text: &'t str) -> &'t [u8] {
+        &text.as_bytes()[self.start..][..self.len as usize]
+    }
 }
 
 impl Names {
@@ -47,22 +61,17 @@ impl Names {
 
     #[inline]
     fn find_bytes(&self, bytes: &[u8]) -> Option<NameId> {
-        let is_same = |id: &NameId| {
-            let (start, end) = self.spans[id.index()];
-            self.text.as_bytes()[start..end] == *bytes
-        };
-        self.ids.find(hash(&self.hasher, bytes), is_same).copied()
+        let is_same = |entry: &Entry| entry.bytes(&self.text) == bytes;
+        self.ids.find(hash(&self.hasher, bytes), is_same).map(|entry| entry.id)
     }
 
     fn insert(&mut self, name: &str) -> NameId {
         let id = NameId::from_index(self.len());
+        let entry = Entry { id, len: name.len() as u32, start: self.text.len() };
         self.spans.push((self.text.len(), self.text.len() + name.len()));
         self.text.push_str(name);
-        let rehash = |id: &NameId| {
-            let (start, end) = self.spans[id.index()];
-            hash(&self.hasher, &self.text.as_bytes()[start..end])
-        };
-        self.ids.insert_unique(hash(&self.hasher, name.as_bytes()), id, rehash);
+        let rehash = |entry: &Entry| hash(&self.hasher, entry.bytes(&self.text));
+        self.ids.insert_unique(hash(&self.hasher, name.as_bytes()), entry, rehash);
         id
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::merge::Queue;
+use super::queue::Queue;
 use crate::proto::ftrace::{Decoder, Ftrace, QUEUES_PER_CPU};
 use crate::record::Record;
 use crate::{Intern, Losses, NameId, Names, Overlay};

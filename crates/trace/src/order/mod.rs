@@ -6,11 +6,13 @@
 
 mod lanes;
 mod merge;
+mod queue;
 
 use std::io;
 
 use self::lanes::Lanes;
-use self::merge::{Merger, Queue};
+use self::merge::Merger;
+use self::queue::Queue;
 use crate::ReadError;
 use crate::import::Import;
 use crate::progress::Progress;

@@ -113,7 +113,7 @@ impl Tracker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn writer(&mut self, tid: u32, pid: u32) -> ThreadId {
         if pid == 0 { self.tasks.thread(tid) } else { self.tasks.bind(tid, pid) }
     }

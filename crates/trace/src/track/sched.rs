@@ -10,7 +10,7 @@ use super::tasks::{IDLE, NameRank};
 use crate::{LossKind, NameId, Ns, States, TaskState, ThreadId, Wakeup};
 
 impl Tracker {
-    #[inline]
+    #[inline(always)]
     pub(super) fn named_thread(&mut self, tid: u32, comm: NameId) -> ThreadId {
         let id = self.tasks.thread(tid);
         self.tasks.name_thread(id, comm, NameRank::Ftrace);

@@ -49,7 +49,7 @@ impl Track<'_> {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, ts: Ns, name: Option<NameId>, category: Option<NameId>) {
         if self.stack.finished > 0 {
             self.tidy(ts, false);

@@ -59,7 +59,7 @@ impl Decoder<'_> {
     #[inline]
     fn plain_event(&mut self, mut bytes: &[u8]) -> Decoded<()> {
         let mut ts = wire::leading_number(&mut bytes, 1).map(|ts| ts as i64);
-        let mut tid = wire::leading_number(&mut bytes, 2).map(|tid| tid as u32);
+        let mut tid = wire::leading_id(&mut bytes, 2);
         let mut flags = wire::leading_number(&mut bytes, 5).unwrap_or(0);
         let print = wire::leading_bytes(&mut bytes, PRINT as u8);
         let mut payload = print.map_or((0, &[][..]), |print| (PRINT, print));

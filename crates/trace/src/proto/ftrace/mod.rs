@@ -12,7 +12,7 @@ use super::clocks::{Clock, Clocks};
 use super::sequence::Texts;
 use super::system::Kernel;
 use crate::input::Store;
-use crate::wire::{self, Decoded, Malformed, Packed, Value};
+use crate::wire::{self, Decoded, Groups, Malformed, Packed, Value};
 use crate::{LossKind, Losses, Ns, limits};
 
 /// A CPU has a queue each for compact switches, compact wakings and plain events, in this order.
@@ -51,7 +51,7 @@ impl Bundle {
         symbols: usize,
         clocks: &mut Clocks,
     ) -> Decoded<Option<Self>> {
-        let mut outline = Outline::of(bytes, Some);
+        let mut outline = Outline::of(bytes, None);
         let [_, cpu, _, overrun, _, clock, own_now, boot_now, _, last_read, previous_end] =
             outline.header;
         if !cpu.present && outline.is_whole {
@@ -68,7 +68,7 @@ impl Bundle {
         }
         let to_trace_time = |ts| clocks.to_trace_time(clock, ts);
         if clock != clocks.trace {
-            outline = Outline::of(bytes, to_trace_time);
+            outline = Outline::of(bytes, Some(&to_trace_time));
         }
         let previous_end = previous_end.get().or(last_read.get()).filter(|end| end.is_set());
         Ok(Some(Self {
@@ -96,16 +96,23 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    fn of(mut bytes: &'a [u8], convert: impl Fn(i64) -> Option<i64>) -> Self {
+    fn of(mut bytes: &'a [u8], convert: Option<&dyn Fn(i64) -> Option<i64>>) -> Self {
         let mut header = [Value::default(); 11];
         let (mut first, mut last) = (i64::MAX, i64::MIN);
         let mut widen = |ts| {
-            if let Some(ts) = convert(ts) {
+            if let Some(ts) = convert.map_or(Some(ts), |convert| convert(ts)) {
                 (first, last) = (first.min(ts), last.max(ts));
             }
         };
         let (mut feeds, mut is_whole) = ([false; QUEUES_PER_CPU], true);
         while is_whole && !bytes.is_empty() {
+            if convert.is_none()
+                && let Some(extent) = skip_usual_events(&mut bytes)
+            {
+                feeds[PLAIN] = true;
+                extent.into_iter().for_each(&mut widen);
+                continue;
+            }
             match next_in_bundle(&mut bytes) {
                 Ok((2, event)) => {
                     feeds[PLAIN] = true;
@@ -123,6 +130,20 @@ impl<'a> Outline<'a> {
         }
         Self { header, first, last, feeds, is_whole }
     }
+}
+
+/// Skips the events at the front that start with their time. Returns the least and greatest.
+#[inline(never)]
+fn skip_usual_events(bytes: &mut &[u8]) -> Option<[i64; 2]> {
+    let (mut first, mut last) = (Groups::BEYOND_ALL, Groups::LEAST);
+    let (mut done, mut rest) = (*bytes, *bytes);
+    while let Some([0x08, event @ ..]) = wire::leading_bytes(&mut rest, 2)
+        && let Some((ts, _)) = Groups::leading(event)
+    {
+        (first, last, done) = (first.min(ts), last.max(ts), rest);
+    }
+    *bytes = done;
+    (first <= last).then(|| [first, last].map(|ts| ts.number() as i64))
 }
 
 /// The next field of a bundle, which is nearly always an event.
