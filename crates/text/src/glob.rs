@@ -62,6 +62,7 @@ impl Glob {
                     [] => return true,
                     [Token::Literal(suffix)] => return rest.ends_with(suffix.as_str()),
                     [Token::Literal(inner), Token::AnyRun] => return rest.contains(inner.as_str()),
+                    [Token::Literal(inner), ..] if !rest.contains(inner.as_str()) => return false,
                     _ => {
                         retry = Some((next + 1, rest));
                         Some(rest)

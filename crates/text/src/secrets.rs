@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::{Captures, Regex};
 
 pub const MASK: &str = "[masked]";
@@ -10,7 +11,7 @@ pub const MASK: &str = "[masked]";
 /// The last word of a name whose value is a secret.
 const SECRET_NAME: &str = "(?:password|passwd|passphrase|storepass|keypass|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|secret|private|signing)[_-]?key)";
 
-/// Every shape below holds one of these, in lower case. Most text has none, and then no pattern
+/// Every shape below holds one of these, in either case. Most text has none, and then no pattern
 /// is compiled, which would cost a quick command more than its own work.
 const HINTS: [&str; 28] = [
     "pass",
@@ -43,6 +44,10 @@ const HINTS: [&str; 28] = [
     "curl",
 ];
 
+static HINTED: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder().ascii_case_insensitive(true).build(HINTS).expect("the hints are few")
+});
+
 /// In each shape the one group that takes part is the secret.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     let value = r#"(?:\\"([^"\\\n]+)|"([^"\n]+)"|'([^'\n]+)'|([^ \t\r\n"'&,;]+))"#;
@@ -69,8 +74,7 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `text` with every secret replaced by [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let lower = text.to_ascii_lowercase();
-    if !HINTS.iter().any(|hint| lower.contains(hint)) {
+    if !HINTED.is_match(text) {
         return Cow::Borrowed(text);
     }
     SHAPES.replace_all(text, |found: &Captures<'_>| {

@@ -8,13 +8,13 @@ use regex::Regex;
 
 use super::json::Raw;
 
-const BUFFER: usize = 256 << 10;
+const BUFFER: usize = 512 << 10;
 /// A longer line is cut, and so does not parse.
 const LONGEST_LINE: u64 = 64 << 20;
 const FIRST_HEAD: u64 = 1 << 10;
 const LONGEST_HEAD: usize = 1 << 20;
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     let file = File::open(path)?;
     if path.extension().is_some_and(|extension| extension == "zst") {
         return Ok(Box::new(zstd::Decoder::with_buffer(BufReader::new(file))?));
@@ -22,9 +22,9 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(Box::new(file))
 }
 
-/// Calls `visit` with each line that is not blank, and whether it was valid UTF-8.
+/// Calls `visit` with each line that is not blank, and whether it was valid UTF-8. Another thread
+/// reads ahead meanwhile.
 pub fn each(path: &Path, mut visit: impl FnMut(&str, bool)) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(BUFFER, open(path)?);
     let mut hand_over = |line: &[u8]| {
         let bytes = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         match str::from_utf8(bytes) {
@@ -33,23 +33,34 @@ pub fn each(path: &Path, mut visit: impl FnMut(&str, bool)) -> io::Result<()> {
             Err(_) => visit(&String::from_utf8_lossy(bytes), false),
         }
     };
-    let mut line = Vec::new();
-    loop {
-        // Only a line that runs past the buffer's end is copied.
-        let (buffer, mut start) = (reader.fill_buf()?, 0);
-        for end in memchr::memchr_iter(b'\n', buffer) {
-            hand_over(&buffer[start..end]);
-            start = end + 1;
-        }
-        reader.consume(start);
-        line.clear();
-        if reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
-            return Ok(());
-        } else if !line.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-        }
-        hand_over(&line);
+    let mut reader = BufReader::new(open(path)?);
+    let (mut block, mut next) = (Vec::new(), Vec::new());
+    let mut read = read_lines(&mut reader, &mut block);
+    while !block.is_empty() {
+        next.clear();
+        rayon::in_place_scope(|scope| {
+            if read.is_ok() {
+                scope.spawn(|_| read = read_lines(&mut reader, &mut next));
+            }
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', &block).chain([block.len()]) {
+                hand_over(&block[start..end]);
+                start = end + 1;
+            }
+        });
+        std::mem::swap(&mut block, &mut next);
     }
+    read
+}
+
+/// Appends a buffer's worth of whole lines, or what there is before an error.
+fn read_lines(reader: &mut impl BufRead, block: &mut Vec<u8>) -> io::Result<()> {
+    reader.by_ref().take(BUFFER as u64).read_to_end(block)?;
+    reader.by_ref().take(LONGEST_LINE).read_until(b'\n', block)?;
+    if !block.ends_with(b"\n") {
+        reader.skip_until(b'\n')?;
+    }
+    Ok(())
 }
 
 /// Reads the start of a file, twice as much each time, until `find` finds its answer in it.
