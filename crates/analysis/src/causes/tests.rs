@@ -1,4 +1,4 @@
-use echolot_report::{Causes, Kind};
+use echolot_report::{Band, Causes, Kind};
 use echolot_trace::builder::Thread;
 use proptest::prelude::*;
 
@@ -216,8 +216,8 @@ fn the_longest_occurrence_is_found_though_it_was_preempted() {
     assert_eq!(at.ts - report.window.ts_start, 10_000_000);
 }
 
-#[test]
-fn short_pieces_keep_their_shares_on_the_timeline() {
+/// The main thread's bands, when it runs 2 ms and sleeps 1 ms, a thousand times over.
+fn polling_bands() -> Vec<Band> {
     let mut scene = Scene::new();
     scene.on_main(&[("before", 1.0, 1.0), ("poll", 10.0, 3000.0)]);
     let mut line = scene.t.timeline(scene.main, 10.0);
@@ -225,8 +225,19 @@ fn short_pieces_keep_their_shares_on_the_timeline() {
         line.run(2.0).sleep(1.0);
     }
     line.run(1.0);
-    let bands = scene.report().charts.timeline.main;
+    scene.report().charts.timeline.main
+}
+
+#[test]
+fn short_pieces_keep_their_shares_on_the_timeline() {
+    let bands = polling_bands();
     let asleep = bands.iter().filter(|band| band.kind == Kind::Sleep);
     assert_eq!(asleep.map(|band| band.to_ms - band.from_ms).sum::<f64>().round(), 1000.0);
     assert!(bands.len() < 500, "{}", bands.len());
+}
+
+#[test]
+fn the_largest_kind_of_a_step_is_drawn_last() {
+    let bands = polling_bands();
+    assert_eq!(bands.last().unwrap().kind, Kind::Running);
 }

@@ -217,6 +217,15 @@ fn a_window_whose_anchor_missed_gets_no_verdict() {
 }
 
 #[test]
+fn only_unlike_windows_put_a_caveat_on_the_moves() {
+    let before = feeds(100.0, 1.0, "ready");
+    let has_caveat = |end| {
+        compared(&before, &feeds(900.0, 1.0, end)).markdown().contains("only one window holds")
+    };
+    assert_eq!((has_caveat("renamed"), has_caveat("ready")), (true, false));
+}
+
+#[test]
 fn a_change_in_idle_time_is_named() {
     let comparison = compared(&feeds(100.0, 1.0, "ready"), &feeds(100.0, 601.0, "ready"));
     assert_eq!(comparison.causes_idle_ms, Some(600.0));
